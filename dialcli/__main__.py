@@ -1,0 +1,3 @@
+from dialcli.cli.app import main
+
+main()

@@ -1,0 +1,124 @@
+"""Language models by name, and how each gets onto this machine."""
+
+import tomllib
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+
+import msgspec
+
+from dialcli import progress
+from dialcli.errors import DialError, unknown
+from dialcli.files import digest, lock_beside, staged
+from dialcli.settings import cache_folder
+
+UNASKED_GIGABYTES = 1.0
+_CHECKPOINT_FILES = ["*.json", "*.jinja", "model*.safetensors"]
+
+
+class Model(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    name: str
+    title: str = ""
+    repo: str | None = None
+    file: str | None = None
+    gigabytes: float | None = None
+    licence: str = ""
+    prompt_tokens: int = 2048
+    default_on: str | None = None
+
+    @property
+    def path(self) -> Path:
+        return Path(self.name) if self.repo is None else cache_folder() / "models" / f"{self.name}.gguf"
+
+    @property
+    def key(self) -> str:
+        """What tells this model's output from another's."""
+        if self.name in catalog():
+            return digest(self.repo, self.file)
+        return digest(self.path.name, self.path.stat().st_size, self.path.stat().st_mtime)
+
+    @property
+    def needs_consent(self) -> bool:
+        return not self.path.exists() and (self.gigabytes or 0) >= UNASKED_GIGABYTES
+
+
+@cache
+def catalog() -> dict[str, Model]:
+    entries = tomllib.loads((files("dialcli_models") / "catalog.toml").read_text(encoding="utf-8"))
+    return {name: msgspec.convert(entry | {"name": name}, Model) for name, entry in entries.items()}
+
+
+def known() -> dict[str, Model]:
+    """The catalog, and whatever else was pulled."""
+    pulled = sorted((cache_folder() / "models").glob("*.gguf"))
+    return catalog() | {path.stem: Model(path.stem, repo="") for path in pulled if path.stem not in catalog()}
+
+
+def default(*, on_gpu: bool) -> Model:
+    return next(model for model in catalog().values() if model.default_on == ("gpu" if on_gpu else "cpu"))
+
+
+def find(name: str) -> Model:
+    """A model by its name or its GGUF file."""
+    if name in known():
+        return known()[name]
+    if Path(name).expanduser().is_file():
+        return Model(str(Path(name).expanduser().resolve()))
+    raise DialError(f"{unknown('model', name, known())} The path of a GGUF file also serves.")
+
+
+def to_pull(source: str) -> Model:
+    """A catalog name, a checkpoint's folder, `OWNER/REPO` (a checkpoint) or `OWNER/REPO/FILE.gguf`."""
+    if source in known():
+        return known()[source]
+    parts = source.split("/")
+    if Path(source).is_dir():
+        model = Model(Path(source).resolve().name.lower(), repo=source)
+    elif len(parts) == 2 and not source.endswith(".gguf"):
+        model = Model(parts[1].lower(), repo=source)
+    elif len(parts) > 2 and source.endswith(".gguf") and not Path(source).exists():
+        model = Model(Path(source).stem.lower(), repo="/".join(parts[:2]), file="/".join(parts[2:]))
+    else:
+        forms = "a checkpoint's folder, OWNER/REPO or OWNER/REPO/FILE.gguf"
+        raise DialError(f"{unknown('model', source, known())} Or give {forms}.")
+    if model.name in catalog() or model.path.exists():
+        raise DialError(f"A model named '{model.name}' is there already. Use it, or see `dialcli models remove`.")
+    return model
+
+
+def pull(model: Model) -> Path:
+    """The model's GGUF file, fetched or converted if it is not here yet."""
+    if model.path.exists():
+        return model.path
+    with lock_beside(model.path):
+        if not model.path.exists():
+            fetched = _fetch(model)
+            with staged(model.path) as building:
+                if model.file:
+                    fetched.replace(building)
+                else:
+                    from dialcli.backends.gguf_convert import convert
+
+                    convert(fetched, building)
+    return model.path
+
+
+def _fetch(model: Model) -> Path:
+    import huggingface_hub
+
+    assert model.repo
+    if Path(model.repo).is_dir():
+        return Path(model.repo)
+    progress.note(f"Fetching {model.name} from {model.repo}.")
+    try:
+        if model.file:
+            # Not into the staging folder: a download that breaks off carries on from here.
+            downloads = model.path.parent / ".downloads"
+            return Path(huggingface_hub.hf_hub_download(model.repo, model.file, local_dir=downloads))
+        return Path(huggingface_hub.snapshot_download(model.repo, allow_patterns=_CHECKPOINT_FILES))
+    except Exception as error:  # the hub client lets its HTTP library's own errors through
+        others = ", ".join(name for name in known() if name != model.name)
+        raise DialError(
+            f"Cannot get {model.name} from {model.repo}: {str(error).strip().partition(chr(10))[0]}\n"
+            f"Try again, or give --llm another model ({others}) or the path of a GGUF file."
+        ) from error

@@ -1,0 +1,125 @@
+"""Converts a Llama-architecture checkpoint with a byte-level BPE tokenizer to a Q8_0 GGUF."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import gguf
+import numpy as np
+import torch
+from safetensors import safe_open
+from transformers import AutoConfig, AutoTokenizer
+
+from dialcli import progress
+from dialcli.errors import DialError
+
+_REMEDY = "Convert it with llama.cpp's convert_hf_to_gguf.py, and give --llm the file."
+_Q8 = gguf.GGMLQuantizationType.Q8_0
+
+
+def convert(checkpoint: Path, destination: Path) -> None:
+    shards = sorted(checkpoint.glob("model*.safetensors"))
+    if not shards or not all((checkpoint / name).exists() for name in ("config.json", "tokenizer.json")):
+        raise DialError(f"{checkpoint} lacks config.json, tokenizer.json or model*.safetensors. {_REMEDY}")
+    config = AutoConfig.from_pretrained(checkpoint)
+    if config.model_type != "llama":
+        raise DialError(f"Only Llama-architecture checkpoints convert, and this is '{config.model_type}'. {_REMEDY}")
+    writer = gguf.GGUFWriter(destination, "llama", use_temp_file=True)
+    _add_shape(writer, config)
+    _add_tokenizer(writer, checkpoint, config.vocab_size)
+    _add_tensors(writer, shards, config)
+    writer.write_header_to_file()
+    writer.write_kv_data_to_file()
+    writer.write_tensors_to_file()
+    writer.close()
+
+
+def _add_shape(writer: gguf.GGUFWriter, config: Any) -> None:
+    writer.add_file_type(gguf.LlamaFileType.MOSTLY_Q8_0)
+    writer.add_vocab_size(config.vocab_size)
+    writer.add_context_length(config.max_position_embeddings)
+    writer.add_embedding_length(config.hidden_size)
+    writer.add_feed_forward_length(config.intermediate_size)
+    writer.add_block_count(config.num_hidden_layers)
+    writer.add_head_count(config.num_attention_heads)
+    writer.add_head_count_kv(config.num_key_value_heads)
+    writer.add_key_length(config.head_dim)
+    writer.add_value_length(config.head_dim)
+    writer.add_layer_norm_rms_eps(config.rms_norm_eps)
+    writer.add_rope_dimension_count(config.head_dim)
+    rope = config.rope_parameters
+    writer.add_rope_freq_base(rope["rope_theta"])
+    if rope["rope_type"] == "llama3":
+        writer.add_tensor("rope_freqs.weight", _llama3_divisors(rope, config.head_dim))
+    elif rope["rope_type"] != "default":
+        raise DialError(f"Rotary scaling of type '{rope['rope_type']}' does not convert. {_REMEDY}")
+
+
+def _llama3_divisors(rope: dict[str, Any], width: int) -> np.ndarray:
+    """Llama 3 slows its long rotary waves by `factor`, keeps the short ones, and blends between."""
+    wavelengths = 2 * np.pi * rope["rope_theta"] ** (np.arange(0, width, 2) / width)
+    turns = rope["original_max_position_embeddings"] / wavelengths
+    kept = np.interp(turns, [rope["low_freq_factor"], rope["high_freq_factor"]], [0, 1])
+    return (1 / (kept + (1 - kept) / rope["factor"])).astype(np.float32)
+
+
+def _add_tokenizer(writer: gguf.GGUFWriter, checkpoint: Path, size: int) -> None:
+    spec = json.loads((checkpoint / "tokenizer.json").read_bytes())
+    writer.add_tokenizer_model("gpt2")
+    writer.add_tokenizer_pre(_pre_tokenizer(spec))
+    texts = {id: text for text, id in spec["model"]["vocab"].items()}
+    kinds = dict.fromkeys(texts, gguf.TokenType.NORMAL)
+    for added in spec["added_tokens"]:
+        texts[added["id"]] = added["content"]
+        kinds[added["id"]] = gguf.TokenType.CONTROL if added["special"] else gguf.TokenType.USER_DEFINED
+    writer.add_token_list([texts.get(id, f"[PAD{id}]") for id in range(size)])
+    writer.add_token_types([kinds.get(id, gguf.TokenType.UNUSED) for id in range(size)])
+    writer.add_token_merges([pair if isinstance(pair, str) else " ".join(pair) for pair in spec["model"]["merges"]])
+
+    tokenizer = AutoTokenizer.from_pretrained(checkpoint)
+    if not isinstance(tokenizer.chat_template, str):
+        raise DialError("The checkpoint has no chat template. Choose the model's Instruct version.")
+    writer.add_chat_template(tokenizer.chat_template)
+    writer.add_eos_token_id(tokenizer.eos_token_id)
+    if tokenizer.bos_token_id is not None:
+        writer.add_bos_token_id(tokenizer.bos_token_id)
+    writer.add_add_bos_token(tokenizer.encode("a")[0] == tokenizer.bos_token_id)
+
+
+def _pre_tokenizer(spec: dict[str, Any]) -> str:
+    """llama.cpp's name for the way text is cut before BPE."""
+    cutting = spec["pre_tokenizer"] or {}
+    steps = cutting.get("pretokenizers", [cutting])
+    match [step.get("type") for step in steps]:
+        case ["Digits", "ByteLevel"]:
+            return "smollm"
+        case ["ByteLevel"]:
+            return "gpt-2"
+        case ["Split", "ByteLevel"] if r"\p{N}{1,3}" in steps[0]["pattern"].get("Regex", ""):
+            return "llama-bpe"
+    raise DialError(f"Only the tokenizers of Llama 3, SmolLM and GPT-2 convert. {_REMEDY}")
+
+
+def _add_tensors(writer: gguf.GGUFWriter, shards: list[Path], config: Any) -> None:
+    names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config.num_hidden_layers)
+    with progress.track("Converting to GGUF", sum(shard.stat().st_size for shard in shards)) as advance:
+        for shard in shards:
+            with safe_open(shard, "pt") as tensors:
+                for key in tensors.keys():  # noqa: SIM118
+                    tensor = tensors.get_tensor(key)
+                    advance(tensor.nbytes)
+                    name = names.get_name(key, try_suffixes=(".weight", ".bias"))
+                    if name is None or key.endswith("inv_freq"):
+                        continue
+                    if ".attn_q." in name or ".attn_k." in name:
+                        tensor = _interleave_rotary_halves(tensor, config.head_dim)
+                    values = tensor.float().numpy()
+                    if values.ndim == 2 and values.shape[1] % gguf.GGML_QUANT_SIZES[_Q8][0] == 0:
+                        writer.add_tensor(name, gguf.quantize(values, _Q8), raw_dtype=_Q8)
+                    else:
+                        writer.add_tensor(name, values)
+
+
+def _interleave_rotary_halves(projection: torch.Tensor, width: int) -> torch.Tensor:
+    """transformers rotates row i with row i + width/2 of a head; llama.cpp rotates neighbours."""
+    return projection.unflatten(0, (-1, 2, width // 2)).transpose(1, 2).flatten(0, 2)

@@ -1,0 +1,158 @@
+"""llama.cpp in process. A prompt is evaluated once, and all its replies are decoded together."""
+
+import logging
+import weakref
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from functools import cache
+from os.path import commonprefix
+from typing import Any
+
+import llama_cpp
+
+from dialcli.backends import catalog, device
+from dialcli.backends.llama_vocabulary import Vocabulary
+from dialcli.backends.llm import Message, Sample, Sampling
+from dialcli.errors import DialError
+
+_REPLIES_AT_ONCE = 8
+_REPLY_TOKENS = 128
+_BATCH = 512
+_PROMPT_SEQUENCE = 0
+
+
+@cache
+def offloads_to_gpu() -> bool:
+    """True only with both a GPU build and a card that it can see."""
+    logging.getLogger("llama-cpp-python").setLevel(logging.CRITICAL + 1)
+    llama_cpp.llama_backend_init()
+    return bool(llama_cpp.llama_supports_gpu_offload())
+
+
+def choose_device(flag: str | None) -> str:
+    return device.choose(flag, has_cuda=offloads_to_gpu(), backend="llama.cpp")
+
+
+class Llama:
+    def __init__(self, model: catalog.Model, device_flag: str | None = None) -> None:
+        self.device = choose_device(device_flag)
+        path = catalog.pull(model)
+        self.name, self.key = model.name, model.key
+        self.tokens_evaluated = 0
+        self._evaluated: list[int] = []
+        resources = ExitStack()
+        self.close = weakref.finalize(self, resources.close)
+
+        loading = llama_cpp.llama_model_default_params()
+        loading.n_gpu_layers = -1 if self.device == "cuda" else 0
+        if not (weights := llama_cpp.llama_model_load_from_file(bytes(path), loading)):
+            raise DialError(
+                f"llama.cpp cannot load {path}: it is no whole GGUF file, or does not fit in memory. "
+                f"Fetch it again, or give --llm one of {', '.join(catalog.known())}."
+            )
+        resources.callback(llama_cpp.llama_model_free, weights)
+        self.vocabulary = Vocabulary(weights, model.name)
+        self.prompt_tokens = min(model.prompt_tokens, llama_cpp.llama_model_n_ctx_train(weights) - _REPLY_TOKENS)
+
+        self._context = llama_cpp.llama_init_from_model(weights, self._context_parameters())
+        if not self._context:
+            raise DialError(f"There is too little memory to run {model.name}. Give --llm a smaller model.")
+        resources.callback(llama_cpp.llama_free, self._context)
+        self._memory = llama_cpp.llama_get_memory(self._context)
+        self._batch = llama_cpp.llama_batch_init(_BATCH, 0, 1)
+        resources.callback(llama_cpp.llama_batch_free, self._batch)
+
+    def count_tokens(self, messages: Sequence[Message]) -> int:
+        return len(self.vocabulary.prompt(messages))
+
+    def complete(
+        self,
+        messages: Sequence[Message],
+        samples: Sequence[Sample],
+        sampling: Sampling,
+        finished: Callable[[str], bool],
+    ) -> list[str]:
+        # The last token is held back: each reply feeds it again, and so gets logits of its own.
+        *shared, last = self.vocabulary.prompt(messages)
+        if len(shared) >= self.prompt_tokens:
+            raise DialError(f"The prompt is longer than the {self.prompt_tokens} tokens of {self.name}.")
+        self._evaluate_prompt(shared)
+        replies: list[str] = []
+        for start in range(0, len(samples), _REPLIES_AT_ONCE):
+            replies += self._decode_together(last, samples[start : start + _REPLIES_AT_ONCE], sampling, finished)
+        return replies
+
+    def _context_parameters(self) -> Any:
+        parameters = llama_cpp.llama_context_default_params()
+        parameters.n_ctx = self.prompt_tokens + _REPLIES_AT_ONCE * _REPLY_TOKENS
+        parameters.n_batch = parameters.n_ubatch = _BATCH
+        parameters.n_seq_max = _REPLIES_AT_ONCE + 1
+        parameters.kv_unified = True
+        parameters.n_threads = parameters.n_threads_batch = device.cores()
+        parameters.offload_kqv = parameters.op_offload = self.device == "cuda"
+        return parameters
+
+    def _evaluate_prompt(self, tokens: list[int]) -> None:
+        """Evaluate only what differs from the last prompt."""
+        kept = len(commonprefix([self._evaluated, tokens]))  # type: ignore[type-var]
+        self._evaluated = tokens[:kept]
+        llama_cpp.llama_memory_seq_rm(self._memory, _PROMPT_SEQUENCE, kept, -1)
+        entries = [(token, position, _PROMPT_SEQUENCE, False) for position, token in enumerate(tokens)]
+        for start in range(kept, len(tokens), _BATCH):
+            self._feed(entries[start : start + _BATCH])
+        self._evaluated = tokens
+
+    def _decode_together(
+        self, last: int, samples: Sequence[Sample], sampling: Sampling, finished: Callable[[str], bool]
+    ) -> list[str]:
+        sequences = dict(enumerate(samples, start=1))
+        replies = {number: sample.opener.encode() for number, sample in sequences.items()}
+        pending = {number: [last, *self.vocabulary.plain(sample.opener)] for number, sample in sequences.items()}
+        positions = dict.fromkeys(sequences, len(self._evaluated))
+        with ExitStack() as cleanup:
+            samplers = {number: _sampler(sample.seed, sampling, cleanup) for number, sample in sequences.items()}
+            for number in sequences:
+                llama_cpp.llama_memory_seq_cp(self._memory, _PROMPT_SEQUENCE, number, -1, -1)
+                cleanup.callback(llama_cpp.llama_memory_seq_rm, self._memory, number, -1, -1)
+            for _ in range(min(sampling.max_tokens, _REPLY_TOKENS - max(map(len, pending.values())))):
+                entries, logits_at = [], {}
+                for number, tokens in pending.items():
+                    for count, token in enumerate(tokens, start=1):
+                        entries.append((token, positions[number], number, count == len(tokens)))
+                        positions[number] += 1
+                    logits_at[number] = len(entries) - 1
+                self._feed(entries)
+                pending = {}
+                for number, index in logits_at.items():
+                    token = llama_cpp.llama_sampler_sample(samplers[number], self._context, index)
+                    if not self.vocabulary.ends_reply(token):
+                        replies[number] += self.vocabulary.piece(token)
+                        if not finished(replies[number].decode(errors="ignore")):
+                            pending[number] = [token]
+                if not pending:
+                    break
+        return [reply.decode(errors="ignore") for reply in replies.values()]
+
+    def _feed(self, entries: list[tuple[int, int, int, bool]]) -> None:
+        batch = self._batch
+        batch.n_tokens = len(entries)
+        for index, (token, position, sequence, wants_logits) in enumerate(entries):
+            batch.token[index], batch.pos[index], batch.logits[index] = token, position, wants_logits
+            batch.n_seq_id[index], batch.seq_id[index][0] = 1, sequence
+        if status := llama_cpp.llama_decode(self._context, batch):
+            raise DialError(f"llama.cpp failed to decode (status {status}). Give --llm a smaller model.")
+        self.tokens_evaluated += len(entries)
+
+
+def _sampler(seed: int, sampling: Sampling, cleanup: ExitStack) -> Any:
+    chain = llama_cpp.llama_sampler_chain_init(llama_cpp.llama_sampler_chain_default_params())
+    cleanup.callback(llama_cpp.llama_sampler_free, chain)
+    for step in (
+        llama_cpp.llama_sampler_init_top_k(sampling.top_k),
+        llama_cpp.llama_sampler_init_top_p(sampling.top_p, 1),
+        llama_cpp.llama_sampler_init_temp(sampling.temperature),
+        # llama.cpp takes the highest 32-bit value to mean "at random".
+        llama_cpp.llama_sampler_init_dist(seed % 0xFFFFFFFF),
+    ):
+        llama_cpp.llama_sampler_chain_add(chain, step)
+    return chain

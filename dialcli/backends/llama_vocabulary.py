@@ -1,0 +1,78 @@
+"""Text to tokens and back, through a GGUF's own tokenizer and chat template."""
+
+import ctypes
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import jinja2
+import llama_cpp
+from llama_cpp.llama_chat_format import Jinja2ChatFormatter
+
+from dialcli.backends.llm import Message
+from dialcli.errors import DialError
+
+_SLOT = re.compile("\ue000(\\d+)\ue001")
+_MARKUP = llama_cpp.LLAMA_TOKEN_ATTR_CONTROL | llama_cpp.LLAMA_TOKEN_ATTR_USER_DEFINED
+
+
+class Vocabulary:
+    def __init__(self, model: Any, name: str) -> None:
+        self._vocab = llama_cpp.llama_model_get_vocab(model)
+        if not (template := llama_cpp.llama_model_chat_template(model, None)):
+            raise DialError(f"{name} has no chat template. Choose the model's Instruct version.")
+        self._name = name
+        self._bos = llama_cpp.llama_vocab_bos(self._vocab)
+        bos, eos = (
+            self.piece(token).decode() if token >= 0 else ""
+            for token in (self._bos, llama_cpp.llama_vocab_eos(self._vocab))
+        )
+        self._format = Jinja2ChatFormatter(template.decode(), eos_token=eos, bos_token=bos)
+
+    def prompt(self, messages: Sequence[Message]) -> list[int]:
+        """The template is filled with markers, so that only its own text is read for control tokens."""
+        tokens: list[int] = []
+        for position, part in enumerate(_SLOT.split(self._render(messages))):
+            tokens += self.plain(messages[int(part)].content) if position % 2 else self._tokenize(part, special=True)
+        lacks_bos = llama_cpp.llama_vocab_get_add_bos(self._vocab) and tokens[0] != self._bos
+        return [self._bos, *tokens] if lacks_bos else tokens
+
+    def plain(self, text: str) -> list[int]:
+        """Tokens that spell the text, none of them a control token."""
+        tokens = []
+        for token in self._tokenize(text, special=False):
+            # llama.cpp matches user-defined tokens, such as <tool_call>, even when told not to.
+            if llama_cpp.llama_vocab_get_attr(self._vocab, token) & _MARKUP:
+                tokens += [part for char in self.piece(token).decode() for part in self._tokenize(char, special=False)]
+            else:
+                tokens.append(token)
+        return tokens
+
+    def piece(self, token: int) -> bytes:
+        buffer = ctypes.create_string_buffer(512)
+        length = llama_cpp.llama_token_to_piece(self._vocab, token, buffer, len(buffer), 0, True)
+        return buffer.raw[: max(length, 0)]
+
+    def ends_reply(self, token: int) -> bool:
+        control = llama_cpp.llama_vocab_get_attr(self._vocab, token) & llama_cpp.LLAMA_TOKEN_ATTR_CONTROL
+        return bool(control or llama_cpp.llama_vocab_is_eog(self._vocab, token))
+
+    def _render(self, messages: Sequence[Message]) -> str:
+        slots = [{"role": each.role, "content": f"\ue000{number}\ue001"} for number, each in enumerate(messages)]
+        # Some templates know no system role; there the instructions open the user's message.
+        folded = [{"role": "user", "content": "\n\n".join(slot["content"] for slot in slots[:2])}, *slots[2:]]
+        problem = "it leaves a message out"
+        for attempt in (slots, folded) if messages[0].role == "system" else (slots,):
+            try:
+                rendered: str = self._format(messages=attempt).prompt
+            except (ValueError, jinja2.TemplateError) as error:
+                problem = str(error)
+                continue
+            if len(set(_SLOT.findall(rendered))) == len(messages):
+                return rendered
+        raise DialError(f"The chat template of {self._name} cannot be used: {problem}. Choose another --llm.")
+
+    def _tokenize(self, text: str, *, special: bool) -> list[int]:
+        data = text.encode(errors="replace")
+        tokens = (llama_cpp.llama_token * (len(data) + 2))()
+        return list(tokens[: llama_cpp.llama_tokenize(self._vocab, data, len(data), tokens, len(tokens), False, special)])

@@ -1,0 +1,44 @@
+"""What the rest of dialcli asks of a language model."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+
+@dataclass(frozen=True)
+class Message:
+    role: str
+    content: str
+
+
+@dataclass(frozen=True)
+class Sample:
+    seed: int
+    opener: str = ""
+    """The reply is begun with these words."""
+
+
+@dataclass(frozen=True)
+class Sampling:
+    max_tokens: int = 64
+    temperature: float = 0.8
+    top_k: int = 50
+    top_p: float = 0.9
+
+
+class LanguageModel(Protocol):
+    name: str
+    key: str
+    prompt_tokens: int
+    """The most that a prompt may hold."""
+
+    def count_tokens(self, messages: Sequence[Message]) -> int: ...
+
+    def complete(
+        self,
+        messages: Sequence[Message],
+        samples: Sequence[Sample],
+        sampling: Sampling,
+        finished: Callable[[str], bool],
+    ) -> list[str]:
+        """One reply for each sample, opener included. A reply ends early once it is `finished`."""

@@ -1,0 +1,71 @@
+"""The ideas that every layer shares."""
+
+import datetime
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, Protocol
+
+Role = Literal["agent", "partner", "other"]
+Split = Literal["train", "validation", "test"]
+SPLITS: tuple[Split, ...] = ("train", "validation", "test")
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    role: Role
+    text: str
+    speaker: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class State:
+    """All that an agent may know. It has no field for the goal, so no ruling can reach a policy."""
+
+    context: str
+    history: tuple[Turn, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Dialogue:
+    id: str
+    turns: tuple[Turn, ...]
+    case: str = ""
+    """Dialogues of one case share a split, and count as one cluster in intervals."""
+    title: str = ""
+    context: str = ""
+    """What was known beforehand."""
+    question: str = ""
+    """The part of the context that the dialogue must settle."""
+    goal: str | None = None
+    """How it ended. Only rewards read it."""
+    date: datetime.date | None = None
+    domain: str = ""
+    split: Split | None = None
+
+    def state_before(self, turn: int) -> State:
+        return State(self.context, self.turns[:turn])
+
+
+@dataclass(frozen=True, slots=True)
+class Move:
+    """What an agent says, and the scores of all that it could have said."""
+
+    text: str
+    scores: Mapping[str, float] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    """A state and the turns that could come next."""
+
+    state: State
+    candidates: tuple[str, ...]
+
+
+class Ranker(Protocol):
+    def score(self, choices: Sequence[Choice]) -> list[list[float]]:
+        """One score for each candidate of each choice; the highest is the pick."""
+
+
+class Agent(Protocol):
+    def respond(self, state: State) -> Move: ...

@@ -1,0 +1,1 @@
+"""Measures agents on held-out cases."""

@@ -1,0 +1,1 @@
+"""Dialogues to transitions: decisions, rewards, features and candidates."""

@@ -1,0 +1,41 @@
+"""Embeddings on demand, through the workspace's cache."""
+
+import hashlib
+from collections.abc import Sequence
+
+import numpy as np
+
+from dialcli import progress
+from dialcli.backends.encoder import Encoder
+from dialcli.workspace.caches import EmbeddingStore
+
+
+class Embedder:
+    """With no store, nothing about the texts is kept."""
+
+    def __init__(self, encoder: Encoder, store: EmbeddingStore | None = None) -> None:
+        self.encoder = encoder
+        self._store = store
+
+    def embed(self, texts: Sequence[str]) -> np.ndarray:
+        """A unit vector for each text, and zeros for an empty one."""
+        rows = {text: row for row, text in enumerate(dict.fromkeys(texts))}
+        # Half precision, as stored, so that a warm cache gives the very numbers that a cold one does.
+        vectors = np.zeros((len(rows), self.encoder.width), dtype=np.float16)
+        missing = []
+        for text in filter(None, rows):
+            if self._store and (stored := self._store.get(self._key(text))) is not None:
+                vectors[rows[text]] = stored
+            else:
+                missing.append(text)
+        with progress.track(f"Encoding {len(missing):,} texts", sum(map(len, missing))) as advance:
+            for positions, batch in self.encoder.batches(missing):
+                done = [missing[position] for position in positions]
+                vectors[[rows[text] for text in done]] = batch
+                if self._store:
+                    self._store.put(zip(map(self._key, done), batch, strict=True))
+                advance(sum(map(len, done)))
+        return vectors[[rows[text] for text in texts]].astype(np.float32)
+
+    def _key(self, text: str) -> str:
+        return hashlib.blake2b(f"{self.encoder.key}{text}".encode(), digest_size=16).hexdigest()

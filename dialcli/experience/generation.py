@@ -1,0 +1,111 @@
+"""Candidates that a language model writes."""
+
+import random
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import TypeVar
+
+from dialcli import progress, speech
+from dialcli.backends.llm import LanguageModel, Sample, Sampling
+from dialcli.dialogue import State
+from dialcli.experience.decisions import Decision, decisions
+from dialcli.experience.prompts import fitted_prompt
+from dialcli.files import digest
+from dialcli.tasks import Task, load_task
+from dialcli.workspace import Workspace
+from dialcli.workspace.corpora import Corpus, Entry
+
+_SAMPLING = Sampling()
+_ATTEMPTS = 4
+_Item = TypeVar("_Item")
+
+
+@dataclass(frozen=True)
+class Generated:
+    states: int
+    candidates: int
+    new_states: int
+
+
+def write_candidates(state: State, task: Task, model: LanguageModel, count: int, seed: str) -> list[str]:
+    """Up to `count` different, whole turns. Each has a seed and an opener of its own."""
+    messages = fitted_prompt(state, task, model)
+    chance = random.Random(seed)
+    openers = chance.sample(task.prompt.openers, len(task.prompt.openers)) or [""]
+    written: dict[str, None] = {}
+    tried = 0
+    for _ in range(_ATTEMPTS):
+        numbers = range(tried, tried := tried + count - len(written))
+        if not numbers:
+            break
+        samples = [Sample(chance.getrandbits(32), openers[number % len(openers)]) for number in numbers]
+        replies = model.complete(messages, samples, _SAMPLING, finished=lambda text: "?" in text or "\n" in text)
+        written |= dict.fromkeys(filter(None, map(_whole_sentences, replies)))
+    return list(written)
+
+
+def generate(
+    workspace: Workspace,
+    corpus: Corpus,
+    entries: Sequence[Entry],
+    model: LanguageModel,
+    *,
+    limit: int,
+    count: int,
+    seed: int,
+) -> Generated:
+    """Write and store candidates for `limit` states. States that have them already cost nothing."""
+    task = load_task(corpus.task)
+    chosen = sorted(islice(_spread(workspace, corpus, entries), limit), key=lambda decision: decision.key)
+    keys = [
+        digest(corpus.name, each.key, model.key, fitted_prompt(each.state, task, model), task.prompt, _SAMPLING, count, seed)
+        for each in chosen
+    ]
+    missing = [(key, each) for key, each in zip(keys, chosen, strict=True) if workspace.candidates.get(key) is None]
+    with progress.track(f"Writing candidates for {len(missing):,} states", len(missing)) as advance:
+        for key, decision in missing:
+            texts = write_candidates(decision.state, task, model, count, digest(decision.key, seed))
+            workspace.candidates.put(key, corpus.name, *decision.key, model.name, texts)
+            advance(1)
+    return Generated(len(chosen), sum(len(workspace.candidates.get(key) or []) for key in keys), len(missing))
+
+
+def _spread(workspace: Workspace, corpus: Corpus, entries: Sequence[Entry]) -> Iterator[Decision]:
+    """States in turn from each split and domain, and within those from each dialogue.
+
+    The order is fixed, so a higher limit extends a lower one.
+    """
+    task = load_task(corpus.task)
+
+    def states_of(entry: Entry) -> Iterator[Decision]:
+        [dialogue] = workspace.corpora.read(corpus, [entry])
+        answerable = [decision for decision in decisions(dialogue, task) if decision.turn]
+        yield from sorted(answerable, key=lambda decision: digest(decision.key))
+
+    groups: defaultdict[tuple[str, str], list[Entry]] = defaultdict(list)
+    for entry in sorted(entries, key=lambda entry: digest(entry.id)):
+        groups[entry.domain, entry.split or ""].append(entry)
+    return _in_turn(_in_turn(map(states_of, groups[group])) for group in sorted(groups))
+
+
+def _in_turn(streams: Iterable[Iterator[_Item]]) -> Iterator[_Item]:
+    """One item from each stream, round after round. A stream is not started before its turn."""
+    live = list(streams)
+    while live:
+        streams, live = live, []
+        for stream in streams:
+            for item in islice(stream, 1):
+                live.append(stream)
+                yield item
+
+
+def _whole_sentences(reply: str) -> str:
+    """The reply up to its first question mark, else up to its last full stop."""
+    line = " ".join(reply.strip().partition("\n")[0].split())
+    if "?" in line:
+        return line[: line.index("?") + 1] + '"' * (line[: line.index("?")].count('"') % 2)
+    said = speech.sentences(line)
+    return " ".join(said if re.search(r"[.!][\"\u201d]?$", line) else said[:-1])

@@ -1,0 +1,1 @@
+"""Files to dialogues: one reader a format, cleaning, domains and splits."""

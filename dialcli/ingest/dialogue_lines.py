@@ -1,0 +1,56 @@
+"""dialcli's own format, which `export` writes: JSON Lines, a dialogue a line."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import msgspec
+
+from dialcli.dialogue import Dialogue
+from dialcli.ingest.reader import Found, Reader, json_text
+from dialcli.ingest.sources import File, Skipped
+from dialcli.tasks import Task
+
+
+class DialogueLinesReader(Reader):
+    endings = (".jsonl", ".ndjson", ".json")
+
+    def recognises(self, file: File) -> bool:
+        first_line = json_text(file.data[: 1 << 20], "ignore").lstrip().partition("\n")[0]
+        return file.name.lower().endswith((".jsonl", ".ndjson")) or (
+            first_line.startswith("{") and '"turns"' in first_line
+        )
+
+    def feed(self, file: File) -> Iterator[Found | Skipped]:
+        try:
+            text = json_text(file.data)
+        except UnicodeDecodeError as error:
+            yield Skipped(file.source, f"not Unicode text ({error}); save it as UTF-8")
+            return
+        if not text.strip():
+            yield Skipped(file.source, "the file is empty")
+        for number, line in enumerate(re.split(r"\r\n?|\n", text), start=1):
+            if line.strip():
+                yield _parse(f"{file.source}, line {number}", line)
+
+
+def _parse(source: str, line: str) -> Found | Skipped:
+    try:
+        fields = msgspec.json.decode(line, type=dict[str, Any])
+        dialogue = msgspec.convert({key: value for key, value in fields.items() if value is not None}, Dialogue)
+    except (msgspec.DecodeError, RecursionError) as error:
+        return Skipped(source, f"not a dialogue as `dialcli export` writes it, one a line: {error}")
+    if not dialogue.turns or not dialogue.id.strip():
+        return Skipped(source, "the dialogue has no turns or no id")
+    return Found(source, replace(dialogue, goal=dialogue.goal or None))
+
+
+def to_line(dialogue: Dialogue, task: Task) -> str:
+    fields = msgspec.to_builtins(dialogue)
+    del fields["turns"]
+    fields["turns"] = [
+        {"speaker": turn.speaker, "role": turn.role, "text": turn.text, "action": task.is_action(turn)}
+        for turn in dialogue.turns
+    ]
+    return msgspec.json.encode(fields).decode()

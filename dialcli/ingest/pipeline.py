@@ -1,0 +1,122 @@
+"""Sources in, a stored corpus out."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePosixPath
+
+from dialcli.errors import DialError, unknown
+from dialcli.ingest import splits
+from dialcli.ingest.dialogue_lines import DialogueLinesReader
+from dialcli.ingest.domain_classifier import shipped_classifier
+from dialcli.ingest.oyez import MIRROR, FileName, OyezReader
+from dialcli.ingest.reader import Found, Reader
+from dialcli.ingest.scdb import SupremeCourtDatabase
+from dialcli.ingest.sources import File, Skipped, is_url, stream
+from dialcli.settings import setting
+from dialcli.tasks import load_task
+from dialcli.workspace import Workspace
+from dialcli.workspace.corpora import Corpus
+
+READERS: dict[str, type[Reader]] = {"oyez": OyezReader, "jsonl": DialogueLinesReader}
+
+
+@dataclass(frozen=True)
+class Ingested:
+    corpus: Corpus
+    added: int
+    skipped: list[Skipped]
+
+
+def ingest(
+    workspace: Workspace,
+    sources: Sequence[str],
+    *,
+    corpus: str | None = None,
+    task: str = "court",
+    format: str | None = None,
+    scdb: str | None = None,
+    terms: range | None = None,
+) -> Ingested:
+    load_task(task)
+    database = SupremeCourtDatabase(scdb) if scdb else None
+    store = workspace.corpora
+    before = {name: len(store.get(name).entries) for name in store.tasks()}
+    skipped: list[Skipped] = []
+    read_any = False
+    try:
+        for reader, item in read(sources, format, terms):
+            if isinstance(item, Skipped):
+                skipped.append(item)
+                continue
+            corpus = corpus or reader or _named_after(sources[0])
+            read_any = True
+            if reason := store.conflict(corpus, item.dialogue):
+                skipped.append(Skipped(item.source, reason))
+                continue
+            known = (database and database.domain(item.dialogue)) or item.dialogue.domain
+            domain = known or shipped_classifier().predict(item.dialogue)
+            store.put(corpus, task, replace(item.dialogue, domain=domain), domain_guessed=not known)
+    finally:
+        # Also after Ctrl-C, so that what went in can be used.
+        if corpus in store.tasks():
+            store.set_splits(corpus, splits.assign(store.get(corpus).entries))
+    if not read_any:
+        raise _nothing_readable(skipped, terms)
+    stored = store.get(corpus)
+    return Ingested(stored, len(stored.entries) - before.get(stored.name, 0), skipped)
+
+
+def read(
+    sources: Sequence[str], format: str | None = None, terms: range | None = None
+) -> Iterator[tuple[str | None, Found | Skipped]]:
+    """Yield each dialogue or failure, with the name of its data set if its format has one."""
+    if format is not None and format not in READERS:
+        raise unknown("format", format, READERS)
+    readers = [make() for name, make in READERS.items() if format in (None, name)]
+    for file in _files(sources, readers, terms):
+        if isinstance(file, Skipped):
+            yield None, file
+        elif reader := next((reader for reader in readers if format or reader.recognises(file)), None):
+            yield from ((reader.corpus, item) for item in reader.feed(file))
+        else:
+            reason = "neither an Oyez file (TERM.DOCKET.json, TERM.DOCKET-tNN.json) nor a dialcli export"
+            yield None, Skipped(file.source, reason)
+    for reader in readers:
+        yield from ((reader.corpus, item) for item in reader.finish())
+
+
+def _files(sources: Sequence[str], readers: list[Reader], terms: range | None) -> Iterator[File | Skipped]:
+    endings = tuple(ending for reader in readers for ending in reader.endings)
+
+    def in_terms(path: PurePosixPath) -> bool:
+        name = FileName.parse(path.name)
+        return terms is None or name is None or name.term in terms
+
+    paths = dict.fromkeys(sources)
+    for source in sources:
+        if Path(source).is_file():
+            paths |= {str(path): None for reader in readers for path in reader.companions(Path(source))}
+    for source in paths:
+        if source == "oyez" and not Path(source).exists():
+            mirror = setting("oyez_url") or MIRROR
+            yield from stream(mirror, lambda path: FileName.parse(path.name) is not None and in_terms(path))
+        elif not is_url(source) and not Path(source).exists():
+            yield Skipped(source, "no such file or folder")
+        elif in_terms(PurePosixPath(source)):
+            yield from stream(source, lambda path: path.name.lower().endswith(endings) and in_terms(path))
+
+
+def _named_after(source: str) -> str:
+    name = PurePosixPath(source).name if is_url(source) else Path(source).resolve().name
+    return re.sub(r"(\.(jsonl?|ndjson|tar|gz|tgz|xz|bz2|zip))+$", "", name, flags=re.IGNORECASE) or "corpus"
+
+
+def _nothing_readable(skipped: list[Skipped], terms: range | None) -> DialError:
+    causes = "".join(f"\n  {item.source}: {item.reason}" for item in skipped[:10])
+    more = f"\n  and {len(skipped) - 10} more" if len(skipped) > 10 else ""
+    within = f" in the terms {terms.start}-{terms.stop - 1}" if terms else ""
+    return DialError(
+        f"Nothing readable was found{within}.{causes}{more}\n"
+        "Give Oyez files or a dialcli export: as a file, a folder, a tar, a zip or a URL."
+    )

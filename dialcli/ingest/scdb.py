@@ -1,0 +1,90 @@
+"""Domains from the Supreme Court Database. docs/data.md explains the mapping."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+
+import charset_normalizer
+
+from dialcli.dialogue import Dialogue
+from dialcli.errors import DialError
+from dialcli.ingest.sources import File, Skipped, stream
+
+_ISSUES = {
+    "ip": (80180, 80190, 80200, 80210),
+    "immigration": (20110, 20120, 20260, 20270, 20280, 20290, 20300, 20310),
+    "environment": (80130, 100080, 100090),
+    "labor": (20060, 20140, 80090),
+    "criminal": (20320, 20330, 40040),
+    "regulatory": (50040, 80100, 80110, 80140, 80150, *range(80220, 80351, 10), 90120),
+}
+_BY_ISSUE = {issue: domain for domain, issues in _ISSUES.items() for issue in issues}
+_BY_AREA = {
+    1: "criminal",
+    2: "civil-rights",
+    3: "civil-rights",
+    4: "civil-rights",
+    5: "civil-rights",
+    7: "labor",
+    8: "commerce",
+    10: "regulatory",
+    12: "regulatory",
+}
+_COLUMNS = ("term", "docket", "issue", "issuearea")
+
+
+def domain_of(issue: int, area: int) -> str:
+    return _BY_ISSUE.get(issue) or _BY_AREA.get(area, "others")
+
+
+def docket_key(docket: str) -> str:
+    """One spelling for `14\u201395`, `14-95 `, and for `No. 137, Orig.`, `137_orig`, `22O137`."""
+    text = docket.strip().upper()
+    if original := re.fullmatch(r"22O(\d+)", text) or re.search(r"(\d+)[\W_]*ORIG", text):
+        return f"{original[1]}-ORIG"
+    return "-".join(re.findall(r"[0-9A-Z]+", text.removeprefix("NO.")))
+
+
+class SupremeCourtDatabase:
+    def __init__(self, source: str) -> None:
+        self._domains: dict[tuple[int, str], str] = {}
+        for file in stream(source, lambda path: path.suffix.lower() == ".csv"):
+            if isinstance(file, Skipped):
+                raise DialError(f"--scdb {file.source} {file.reason}. Check the path, or download it again.")
+            for key, domain in _rows(file):
+                # A docket can stand twice; its first row holds the leading issue.
+                self._domains.setdefault(key, domain)
+        if not self._domains:
+            raise DialError(
+                f"--scdb {source} holds no table with the columns term, docket, issue and issueArea. "
+                "Give the Supreme Court Database's case-centered CSV by docket, zipped or not."
+            )
+
+    def domain(self, dialogue: Dialogue) -> str | None:
+        if not (match := re.fullmatch(r"(\d{4})\.(.+?)(?:-t\d+)?", dialogue.id)):
+            return None
+        term, docket = int(match[1]), docket_key(match[2])
+        # The database goes by the term of decision. Before 1971 dockets began anew each term.
+        terms = (term, term + 1, term - 1) if "-" in docket else (term,)
+        return next((self._domains[near, docket] for near in terms if (near, docket) in self._domains), None)
+
+
+def _rows(file: File) -> Iterator[tuple[tuple[int, str], str]]:
+    lines = io.StringIO(str(charset_normalizer.from_bytes(file.data).best() or ""), newline="")
+    header = next((line for line in lines if all(name in line.lower() for name in _COLUMNS)), None)
+    if header is None:
+        return
+    delimiter = max(",;\t|", key=header.count)
+    names = [name.strip().lower() for name in next(csv.reader([header], delimiter=delimiter))]
+    table = csv.DictReader(lines, names, restval="", delimiter=delimiter, skipinitialspace=True)
+    try:
+        for row in table:
+            term, docket, issue, area = (row[name].strip() for name in _COLUMNS)
+            if docket and area not in ("", "NA"):
+                yield (int(float(term)), docket_key(docket)), domain_of(int(float(issue or 0)), int(float(area)))
+    except (ValueError, KeyError, csv.Error) as error:
+        raise DialError(
+            f"--scdb {file.source}, row {table.line_num} after the header: {error}. "
+            "The columns term, issue and issueArea must hold plain numbers."
+        ) from error

@@ -1,0 +1,149 @@
+"""Streams the files of a source: a file, a folder, a tar, a zip or a URL. Nothing is unpacked to disk."""
+
+import http.client
+import io
+import lzma
+import shutil
+import tarfile
+import tempfile
+import urllib.parse
+import urllib.request
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import IO, Any
+
+from dialcli import progress
+
+MAX_FILE_BYTES = 1 << 30
+_TAR_ENDINGS = (".tar", ".tgz", ".tar.gz", ".tar.xz", ".txz", ".tar.bz2")
+_READ_ERRORS = (
+    OSError,
+    EOFError,
+    tarfile.TarError,
+    zipfile.BadZipFile,
+    lzma.LZMAError,
+    zlib.error,
+    http.client.HTTPException,
+    RuntimeError,  # zipfile's word for an encrypted member
+)
+
+Wanted = Callable[[PurePosixPath], bool]
+
+
+@dataclass(frozen=True)
+class File:
+    source: str
+    """Where it is, as shown to the user."""
+    name: str
+    data: bytes
+
+
+@dataclass(frozen=True)
+class Skipped:
+    source: str
+    reason: str
+
+
+def is_url(source: str) -> bool:
+    return source.startswith(("http://", "https://"))
+
+
+def stream(source: str, wanted: Wanted) -> Iterator[File | Skipped]:
+    """Yield the source's files. Within a folder or an archive, only those that are `wanted`."""
+    try:
+        if is_url(source):
+            yield from _download(source, wanted)
+        elif Path(source).is_dir():
+            yield from _walk(Path(source), wanted)
+        else:
+            with Path(source).open("rb") as opened:
+                yield from _unpack(source, Path(source).name, opened, Path(source).stat().st_size, wanted)
+    except _READ_ERRORS as error:
+        yield Skipped(source, f"cannot be read to its end: {error}")
+
+
+def _walk(folder: Path, wanted: Wanted) -> Iterator[File | Skipped]:
+    paths = [
+        path
+        for path in sorted(folder.rglob("*"))
+        if path.is_file() and _is_listed(path.relative_to(folder).as_posix(), wanted)
+    ]
+    with progress.track(f"Reading {folder.name}", len(paths)) as advance:
+        for path in paths:
+            yield _member(str(path), path.name, lambda path=path: path.open("rb"))  # type: ignore[misc]
+            advance(1)
+
+
+def _download(url: str, wanted: Wanted) -> Iterator[File | Skipped]:
+    name = PurePosixPath(urllib.parse.unquote(urllib.parse.urlsplit(url).path)).name
+    with urllib.request.urlopen(url, timeout=60) as response:
+        yield from _unpack(url, name, response, response.length, wanted)
+
+
+def _unpack(source: str, name: str, opened: IO[bytes], size: int | None, wanted: Wanted) -> Iterator[File | Skipped]:
+    if name.lower().endswith(".zip"):
+        yield from _unzip(source, name, opened, size, wanted)
+    elif name.lower().endswith(_TAR_ENDINGS):
+        with (
+            progress.track(f"Reading {name}", size) as advance,
+            tarfile.open(fileobj=_Counted(opened, advance), mode="r|*") as archive,
+        ):
+            for member in archive:
+                if member.isfile() and _is_listed(member.name, wanted):
+                    yield _read(f"{source}:{member.name}", member.name, archive.extractfile(member))
+    else:
+        yield _read(source, name, opened)
+
+
+def _unzip(source: str, name: str, opened: IO[bytes], size: int | None, wanted: Wanted) -> Iterator[File | Skipped]:
+    if not opened.seekable():
+        # A zip's index is at its end, so a downloaded one is held, still packed, until that arrives.
+        with tempfile.TemporaryFile() as held:
+            with progress.track(f"Downloading {name}", size) as advance:
+                shutil.copyfileobj(_Counted(opened, advance), held)
+            yield from _unzip(source, name, held, size, wanted)
+        return
+    with zipfile.ZipFile(opened) as archive:
+        members = [path for path in archive.namelist() if not path.endswith("/") and _is_listed(path, wanted)]
+        with progress.track(f"Reading {name}", len(members)) as advance:
+            for path in members:
+                yield _member(f"{source}:{path}", path, lambda path=path: archive.open(path))  # type: ignore[misc]
+                advance(1)
+
+
+def _is_listed(path: str, wanted: Wanted) -> bool:
+    inside = PurePosixPath(path)
+    hidden = any(part.startswith(".") or part == "__MACOSX" for part in inside.parts if part != "..")
+    return not hidden and wanted(inside)
+
+
+def _member(source: str, path: str, opener: Callable[[], IO[bytes]]) -> File | Skipped:
+    try:
+        with opener() as opened:
+            return _read(source, path, opened)
+    except _READ_ERRORS as error:
+        return Skipped(source, f"cannot be read: {error}")
+
+
+def _read(source: str, path: str, opened: IO[bytes] | None) -> File | Skipped:
+    assert opened is not None
+    data = bytearray()
+    while block := opened.read(1 << 20):
+        data += block
+        if len(data) > MAX_FILE_BYTES:
+            return Skipped(source, f"larger than {MAX_FILE_BYTES >> 20} MB; split it")
+    return File(source, PurePosixPath(path).name, bytes(data))
+
+
+class _Counted(io.RawIOBase):
+    def __init__(self, opened: IO[bytes], advance: Callable[[float], None]) -> None:
+        self._opened, self._advance = opened, advance
+
+    def readinto(self, buffer: Any) -> int:
+        block = self._opened.read(len(buffer))
+        buffer[: len(block)] = block
+        self._advance(len(block))
+        return len(block)

@@ -1,0 +1,1 @@
+"""Pure functions: overlap, agreement and intervals."""

@@ -1,0 +1,45 @@
+"""Settings, by rank: flag, environment, `config.toml`, default."""
+
+import os
+import tomllib
+from pathlib import Path
+
+import platformdirs
+
+from dialcli.errors import DialError, unknown
+
+NAMES = ("workspace", "cache", "llm", "device", "oyez_url")
+
+
+def config_file() -> Path:
+    return Path(os.environ.get("DIALCLI_CONFIG") or platformdirs.user_config_path("dialcli") / "config.toml")
+
+
+def setting(name: str, flag: object = None) -> str | None:
+    if flag is not None:
+        return str(flag)
+    return os.environ.get(f"DIALCLI_{name.upper()}") or _configured().get(name)
+
+
+def workspace_folder(flag: Path | None = None) -> Path:
+    return Path(setting("workspace", flag) or platformdirs.user_data_path("dialcli")).expanduser()
+
+
+def cache_folder() -> Path:
+    return Path(setting("cache") or platformdirs.user_cache_path("dialcli")).expanduser()
+
+
+def _configured() -> dict[str, str]:
+    path = config_file()
+    if not path.exists():
+        return {}
+    try:
+        values = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise DialError(f"{path} is not valid TOML in UTF-8 ({error}). Mend or remove it.") from error
+    for name, value in values.items():
+        if name not in NAMES:
+            raise DialError(f"{path}: {unknown('setting', name, NAMES)}")
+        if not isinstance(value, str):
+            raise DialError(f"{path}: the value of '{name}' must be text in quotes.")
+    return values

@@ -1,0 +1,71 @@
+"""Transcribed speech, where `--` marks an interruption or a stammer."""
+
+import re
+from functools import lru_cache
+
+_DASH = r"(?:--+|\u2014)"
+_DASHES = re.compile(rf"\s*{_DASH}\s*")
+_CUT_OFF = re.compile(rf"(?:{_DASH}|\s-)[\s\"'\u201d\u2019.]*$")
+_CUTS_IN = re.compile(rf"\s*{_DASH}")
+_WORD = re.compile(r"\w+(?:['\u2019]\w+)*")
+# A full stop after a title, an initial or "v" does not end a sentence.
+_SENTENCE_GAP = re.compile(
+    r"(?<!\bMr\.)(?<!\bMs\.)(?<!\bMrs\.)(?<!\bDr\.)(?<!\bv\.)(?<!\b[A-Z]\.)"
+    r"(?:(?<=[.?!])|(?<=[.?!][\"\u201d]))\s+(?=[\"\u201c]?[A-Z])"
+)
+_STAGE_DIRECTION = re.compile(
+    r"[(\[]\s*(?:laugh\w*|inaudible|voice \w?verlap|attempt to laughter|no response|(?:luncheon )?recess"
+    r"|interruption|pause|sotto voce|coughing)\.?\s*[)\]]\.?",
+    re.IGNORECASE,
+)
+_LONGEST_STAMMER = 6
+
+
+def is_cut_off(text: str) -> bool:
+    return _CUT_OFF.search(text[-12:]) is not None
+
+
+def cuts_in(text: str) -> bool:
+    return _CUTS_IN.match(text) is not None
+
+
+def words(text: str) -> list[str]:
+    return _WORD.findall(text.lower().replace("\u2019", "'"))
+
+
+def sentences(text: str) -> list[str]:
+    return _SENTENCE_GAP.split(text.strip())
+
+
+def without_stage_directions(text: str) -> str:
+    return " ".join(_STAGE_DIRECTION.sub(" ", text).split())
+
+
+@lru_cache(maxsize=4096)
+def fluent(text: str) -> str:
+    """The text without dashes, stammers or stage directions.
+
+    Models see only this form: a dash at the edge of a turn gives its neighbour away, and typed text has none.
+    """
+    kept: list[str] = []
+    for piece in _DASHES.split(without_stage_directions(text)):
+        resumed = piece.split()
+        for length in range(min(_LONGEST_STAMMER, len(kept), len(resumed)), 0, -1):
+            if _bare(kept[-length:]) == _bare(resumed[:length]):
+                resumed[0] = kept[-length] if length > 1 else kept[-1][0] + resumed[0][1:]
+                del kept[-length:]
+                break
+        kept += resumed
+    return " ".join(kept)
+
+
+def ending(text: str, length: int) -> str:
+    return " ".join(text.split()[-length:])
+
+
+def opening(text: str, length: int) -> str:
+    return " ".join(text.split()[:length])
+
+
+def _bare(tokens: list[str]) -> list[str]:
+    return [token.lower().rstrip(",") for token in tokens]

@@ -1,0 +1,22 @@
+"""What a user stores: one SQLite file and a folder of runs."""
+
+from pathlib import Path
+
+from dialcli.workspace.caches import CandidateStore, EmbeddingStore
+from dialcli.workspace.corpora import CorpusStore
+from dialcli.workspace.database import connect
+from dialcli.workspace.runs import RunStore
+
+
+class Workspace:
+    def __init__(self, folder: Path) -> None:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self.folder = folder
+        self._database = connect(folder / "dialcli.sqlite")
+        self.corpora = CorpusStore(self._database)
+        self.embeddings = EmbeddingStore(self._database)
+        self.candidates = CandidateStore(self._database)
+        self.runs = RunStore(folder / "runs")
+
+    def close(self) -> None:
+        self._database.close()

@@ -1,0 +1,44 @@
+"""Slow results, each under a key of all that shaped it. Every write is committed at once."""
+
+import json
+import sqlite3
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+
+class EmbeddingStore:
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database = database
+
+    def get(self, key: str) -> np.ndarray | None:
+        row = self._database.execute("SELECT vector FROM embeddings WHERE key = ?", (key,)).fetchone()
+        return None if row is None else np.frombuffer(row[0], dtype="<f2")
+
+    def put(self, vectors: Iterable[tuple[str, np.ndarray]]) -> None:
+        rows = [(key, vector.astype("<f2").tobytes()) for key, vector in vectors]
+        with self._database:
+            self._database.executemany("INSERT OR IGNORE INTO embeddings VALUES (?, ?)", rows)
+
+
+class CandidateStore:
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database = database
+
+    def get(self, key: str) -> list[str] | None:
+        row = self._database.execute("SELECT texts FROM candidates WHERE key = ?", (key,)).fetchone()
+        return None if row is None else json.loads(row[0])
+
+    def put(self, key: str, corpus: str, dialogue: str, turn: int, model: str, texts: Sequence[str]) -> None:
+        with self._database:
+            self._database.execute(
+                "INSERT OR IGNORE INTO candidates VALUES (?, ?, ?, ?, ?, ?)",
+                (key, corpus, dialogue, turn, model, json.dumps(list(texts))),
+            )
+
+    def by_state(self, corpus: str) -> dict[tuple[str, int], list[str]]:
+        """The newest candidates of each (dialogue, turn), so that a pool is one model's work."""
+        rows = self._database.execute(
+            "SELECT dialogue, turn, texts FROM candidates WHERE corpus = ? ORDER BY rowid", (corpus,)
+        )
+        return {(dialogue, turn): json.loads(texts) for dialogue, turn, texts in rows}

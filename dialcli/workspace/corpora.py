@@ -1,0 +1,153 @@
+"""Stored dialogues, by corpus."""
+
+import datetime
+import sqlite3
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+
+import msgspec
+
+from dialcli.dialogue import Dialogue, Split, Turn
+from dialcli.errors import DialError, unknown
+from dialcli.files import digest
+
+EMPTY = "The workspace has no corpus yet. Run `dialcli ingest SOURCE` first, or try `dialcli demo`."
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A dialogue without its text."""
+
+    id: str
+    case: str
+    date: datetime.date | None
+    domain: str
+    own_split: Split | None
+    split: Split | None
+    turns: int
+
+
+@dataclass(frozen=True)
+class Corpus:
+    name: str
+    task: str
+    entries: tuple[Entry, ...]
+
+    @property
+    def domains(self) -> dict[str, int]:
+        return dict(Counter(entry.domain for entry in self.entries).most_common())
+
+    def select(self, split: str | None = None, domains: Iterable[str] | None = None) -> list[Entry]:
+        wanted = set(self.domains if domains is None else domains)
+        for domain in sorted(wanted - set(self.domains)):
+            raise unknown("domain", domain, self.domains)
+        return [entry for entry in self.entries if entry.domain in wanted and split in (None, entry.split)]
+
+
+class CorpusStore:
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database = database
+
+    def tasks(self) -> dict[str, str]:
+        """Each corpus's task, by the corpus's name."""
+        return dict(self._database.execute("SELECT name, task FROM corpora ORDER BY name"))
+
+    def get(self, name: str | None) -> Corpus:
+        """The named corpus, or the only one."""
+        tasks = self.tasks()
+        if not tasks:
+            raise DialError(EMPTY)
+        if name is None:
+            if len(tasks) > 1:
+                raise DialError(f"There are several corpora. Name one with --corpus: {', '.join(tasks)}.")
+            [name] = tasks
+        if name not in tasks:
+            raise unknown("corpus", name, tasks)
+        rows = self._database.execute(
+            "SELECT id, case_id, date, domain, own_split, split, turn_count FROM dialogues"
+            " WHERE corpus = ? ORDER BY id",
+            (name,),
+        )
+        return Corpus(name, tasks[name], tuple(Entry(id, case, _date(day), *rest) for id, case, day, *rest in rows))
+
+    def read(self, corpus: Corpus, entries: Iterable[Entry]) -> Iterator[Dialogue]:
+        for entry in entries:
+            row = self._database.execute(
+                "SELECT * FROM dialogues WHERE corpus = ? AND id = ?", (corpus.name, entry.id)
+            ).fetchone()
+            yield Dialogue(
+                id=entry.id,
+                turns=msgspec.json.decode(row["turns"], type=tuple[Turn, ...]),
+                case=entry.case,
+                title=row["title"],
+                context=row["context"],
+                question=row["question"],
+                goal=row["goal"],
+                date=entry.date,
+                domain=entry.domain,
+                split=entry.split,
+            )
+
+    def conflict(self, corpus: str, dialogue: Dialogue) -> str | None:
+        """Why the dialogue cannot be stored: its turns or its id belong to another."""
+        content = _turns_digest(dialogue)
+        for id, stored in self._database.execute(
+            "SELECT id, turns_digest FROM dialogues WHERE corpus = ?1 AND id = ?2"
+            " UNION SELECT id, turns_digest FROM dialogues WHERE corpus = ?1 AND turns_digest = ?3",
+            (corpus, dialogue.id, content),
+        ):
+            if id != dialogue.id:
+                return f"the same transcript as {id}"
+            if stored != content:
+                return f"{id} is already stored with other turns; ingest this under another --corpus"
+        return None
+
+    def put(self, corpus: str, task: str, dialogue: Dialogue, *, domain_guessed: bool) -> None:
+        """Add a dialogue. For one already stored, fill in what is new and erase nothing."""
+        with self._database:
+            self._database.execute("INSERT OR IGNORE INTO corpora VALUES (?, ?)", (corpus, task))
+            self._database.execute(
+                """INSERT INTO dialogues VALUES (?, ?, ?, ?, ?, ?, ?, ?, NULL, ?, ?, ?, ?, ?, ?)
+                ON CONFLICT DO UPDATE SET
+                    title = iif(excluded.context = '', title, excluded.title),
+                    context = iif(excluded.context = '', context, excluded.context),
+                    question = iif(excluded.question = '', question, excluded.question),
+                    goal = coalesce(excluded.goal, goal),
+                    date = coalesce(date, excluded.date),
+                    own_split = coalesce(excluded.own_split, own_split),
+                    domain = iif(
+                        NOT excluded.domain_guessed OR (domain_guessed AND excluded.context != ''),
+                        excluded.domain, domain),
+                    domain_guessed = domain_guessed AND excluded.domain_guessed""",
+                (
+                    corpus,
+                    dialogue.id,
+                    dialogue.case or dialogue.id,
+                    dialogue.title,
+                    dialogue.date and dialogue.date.isoformat(),
+                    dialogue.domain,
+                    domain_guessed,
+                    dialogue.split,
+                    len(dialogue.turns),
+                    _turns_digest(dialogue),
+                    dialogue.context,
+                    dialogue.question,
+                    dialogue.goal,
+                    msgspec.json.encode(dialogue.turns).decode(),
+                ),
+            )
+
+    def set_splits(self, corpus: str, by_case: Mapping[str, Split]) -> None:
+        entries = self.get(corpus).entries
+        moved = [(by_case[entry.case], corpus, entry.id) for entry in entries if entry.split != by_case[entry.case]]
+        with self._database:
+            self._database.executemany("UPDATE dialogues SET split = ? WHERE corpus = ? AND id = ?", moved)
+
+
+def _date(text: str | None) -> datetime.date | None:
+    return datetime.date.fromisoformat(text) if text else None
+
+
+def _turns_digest(dialogue: Dialogue) -> str:
+    return digest([turn.text for turn in dialogue.turns])

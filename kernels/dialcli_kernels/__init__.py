@@ -1,0 +1,1 @@
+"""Tuned tensor code, each piece beside a plain reference."""

@@ -1,33 +1,61 @@
 """Progress and notes. All of it goes to stderr, so that stdout holds only results."""
 
+import re
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import TypeVar
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
 _QUIET_SECONDS = 10
+_BLINK_SECONDS = 0.2
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+_Item = TypeVar("_Item")
 
 _console = Console(stderr=True, markup=False, highlight=False, emoji=False)
 
 
+def printable(text: str) -> str:
+    """The text with nothing that a terminal would obey."""
+    return _UNPRINTABLE.sub("\ufffd", text)
+
+
 def note(message: str) -> None:
-    _console.print(message, soft_wrap=True)
+    _console.print(printable(message), soft_wrap=True)
 
 
 @contextmanager
 def track(label: str, total: float | None) -> Iterator[Callable[[float], None]]:
     """Yield a function that advances a bar; in a log, it writes a line now and then."""
-    if not sys.stderr.isatty():
+    if total == 0 or not sys.stderr.isatty():
         yield _logged(label, total)
         return
     columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn()
     left = TimeRemainingColumn(), TextColumn("left" if total else "")
-    with Progress(*columns, *left, console=_console, transient=True, redirect_stdout=False) as bar:
-        task = bar.add_task(label, total=total)
-        yield lambda amount: bar.advance(task, amount)
+    bar = Progress(*columns, *left, console=_console, transient=True, redirect_stdout=False)
+    task, shown_from = bar.add_task(printable(label), total=total), time.monotonic() + _BLINK_SECONDS
+
+    def advance(amount: float) -> None:
+        bar.advance(task, amount)
+        if total is None or time.monotonic() > shown_from:
+            bar.start()
+
+    try:
+        advance(0)
+        yield advance
+    finally:
+        if bar.live.is_started:
+            bar.stop()
+
+
+def each(label: str, items: Sequence[_Item]) -> Iterator[_Item]:
+    with track(label, len(items)) as advance:
+        for item in items:
+            yield item
+            advance(1)
 
 
 def _logged(label: str, total: float | None) -> Callable[[float], None]:

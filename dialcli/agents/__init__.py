@@ -1,0 +1,1 @@
+"""Trained and plain agents, by name."""

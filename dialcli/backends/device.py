@@ -1,5 +1,7 @@
 """The choice of device."""
 
+from collections.abc import Callable
+
 import joblib
 
 from dialcli.errors import DialError, unknown
@@ -8,25 +10,25 @@ from dialcli.settings import setting
 DEVICES = ("auto", "cpu", "cuda")
 
 
-def choose(flag: str | None, *, has_cuda: bool, backend: str) -> str:
+def choose(flag: str | None, *, has_cuda: Callable[[], bool], backend: str) -> str:
     """`cuda` or `cpu`. Asking for CUDA and not getting it is an error."""
-    wanted = requested(flag)
-    if wanted == "cuda" and not has_cuda:
-        raise DialError(f"{backend} cannot use CUDA here. See `dialcli doctor`, or use --device cpu.")
-    return "cuda" if has_cuda and wanted != "cpu" else "cpu"
-
-
-def requested(flag: str | None) -> str:
     wanted = setting("device", flag) or "auto"
     if wanted not in DEVICES:
         raise unknown("device", wanted, DEVICES)
-    return wanted
+    if wanted != "cpu" and has_cuda():
+        return "cuda"
+    if wanted == "cuda":
+        raise DialError(
+            f"{backend} cannot use CUDA here. Run `make cuda` on a machine with a card, or use --device cpu."
+        )
+    return "cpu"
 
 
 def torch_device(flag: str | None) -> str:
     import torch
 
-    return choose(flag, has_cuda=torch.cuda.is_available(), backend="torch")
+    torch.set_num_threads(cores())
+    return choose(flag, has_cuda=torch.cuda.is_available, backend="torch")
 
 
 def cores() -> int:

@@ -6,7 +6,8 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from contextlib import redirect_stdout
+from functools import cache, cached_property
 from pathlib import Path
 
 import numpy as np
@@ -31,6 +32,7 @@ class Encoder:
 
     def __init__(self, name: str = DEFAULT_ENCODER, device_flag: str | None = None) -> None:
         self.name = str(Path(name).resolve()) if Path(name).is_dir() else name
+        self.device = choose_device(device_flag)
         self._folder = _exported(self.name)
         facts = json.loads((self._folder / "encoder.json").read_text())
         self.width: int = facts["width"]
@@ -39,10 +41,8 @@ class Encoder:
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(facts["max_tokens"], direction="left")
         self._tokenizer.encode_special_tokens = True
-        on_cuda = None if device.requested(device_flag) == "cpu" else self._cuda_session()
-        self.device = device.choose(device_flag, has_cuda=on_cuda is not None, backend="ONNX Runtime")
-        self.precision = "fp32" if on_cuda else "int8"
-        self._session = on_cuda or self._open("int8", ["CPUExecutionProvider"])
+        self.precision = "fp32" if self.device == "cuda" else "int8"
+        self._session = _open(self._folder / f"{self.precision}.onnx", self.device)
 
     @cached_property
     def key(self) -> str:
@@ -73,21 +73,33 @@ class Encoder:
             mask[row, : len(text)] = 1
         return self._session.run(None, {"input_ids": ids, "attention_mask": mask})[0]
 
-    def _cuda_session(self) -> onnxruntime.InferenceSession | None:
-        # The GPU build lists CUDA even with no card or driver, so only an open session tells.
-        if _CUDA not in onnxruntime.get_available_providers() or not shutil.which("nvidia-smi"):
-            return None
-        onnxruntime.preload_dlls()
-        session = self._open("fp32", [_CUDA, "CPUExecutionProvider"])
-        return session if _CUDA in session.get_providers() else None
 
-    def _open(self, precision: str, providers: list[str]) -> onnxruntime.InferenceSession:
-        options = onnxruntime.SessionOptions()
-        options.log_severity_level = 3
-        options.intra_op_num_threads = device.cores()
-        # Idle threads that spin would starve torch and llama.cpp between calls.
-        options.add_session_config_entry("session.force_spinning_stop", "1")
-        return onnxruntime.InferenceSession(self._folder / f"{precision}.onnx", options, providers=providers)
+def choose_device(flag: str | None) -> str:
+    return device.choose(flag, has_cuda=_runs_on_cuda, backend="ONNX Runtime")
+
+
+@cache
+def _runs_on_cuda() -> bool:
+    """The GPU build lists CUDA even with no card or libraries, so only an open session tells."""
+    if _CUDA not in onnxruntime.get_available_providers() or not shutil.which("nvidia-smi"):
+        return False
+    import onnx.parser
+
+    onnxruntime.preload_dlls()
+    probe = '<ir_version: 8, opset_import: ["" : 17]> probe (float[2] x) => (float[2] y) { y = Relu(x) }'
+    return _CUDA in _open(onnx.parser.parse_model(probe).SerializeToString(), "cuda").get_providers()
+
+
+def _open(model: Path | bytes, where: str) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.log_severity_level = 3
+    options.intra_op_num_threads = device.cores()
+    # Idle threads that spin would starve torch and llama.cpp between calls.
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    providers = [_CUDA] * (where == "cuda") + ["CPUExecutionProvider"]
+    # ONNX Runtime prints its fallback notice on stdout, where only results may go.
+    with redirect_stdout(sys.stderr):
+        return onnxruntime.InferenceSession(model, options, providers=providers)
 
 
 def _exported(name: str) -> Path:

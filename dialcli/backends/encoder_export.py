@@ -26,7 +26,9 @@ def export(name: str, folder: Path) -> None:
     """Write `fp32.onnx`, `int8.onnx`, `tokenizer.json` and `encoder.json` into a new folder."""
     folder.mkdir()
     try:
-        model = SentenceTransformer(name, device="cpu", model_kwargs={"dtype": torch.float32, "attn_implementation": "eager"}).eval()
+        model = SentenceTransformer(
+            name, device="cpu", model_kwargs={"dtype": torch.float32, "attn_implementation": "eager"}
+        ).eval()
     except (OSError, ValueError) as error:
         sys.exit(str(error).splitlines()[0])
     max_tokens = min(model.max_seq_length, MAX_TOKENS)

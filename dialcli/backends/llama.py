@@ -1,11 +1,12 @@
 """llama.cpp in process. A prompt is evaluated once, and all its replies are decoded together."""
 
 import logging
+import operator
 import weakref
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from functools import cache
-from os.path import commonprefix
+from itertools import takewhile
 from typing import Any
 
 import llama_cpp
@@ -20,17 +21,18 @@ _REPLY_TOKENS = 128
 _BATCH = 512
 _PROMPT_SEQUENCE = 0
 
+logging.getLogger("llama-cpp-python").setLevel(logging.CRITICAL + 1)
+llama_cpp.llama_backend_init()
+
 
 @cache
-def offloads_to_gpu() -> bool:
+def _offloads_to_gpu() -> bool:
     """True only with both a GPU build and a card that it can see."""
-    logging.getLogger("llama-cpp-python").setLevel(logging.CRITICAL + 1)
-    llama_cpp.llama_backend_init()
     return bool(llama_cpp.llama_supports_gpu_offload())
 
 
 def choose_device(flag: str | None) -> str:
-    return device.choose(flag, has_cuda=offloads_to_gpu(), backend="llama.cpp")
+    return device.choose(flag, has_cuda=_offloads_to_gpu, backend="llama.cpp")
 
 
 class Llama:
@@ -94,7 +96,7 @@ class Llama:
 
     def _evaluate_prompt(self, tokens: list[int]) -> None:
         """Evaluate only what differs from the last prompt."""
-        kept = len(commonprefix([self._evaluated, tokens]))  # type: ignore[type-var]
+        kept = sum(takewhile(bool, map(operator.eq, self._evaluated, tokens)))
         self._evaluated = tokens[:kept]
         llama_cpp.llama_memory_seq_rm(self._memory, _PROMPT_SEQUENCE, kept, -1)
         entries = [(token, position, _PROMPT_SEQUENCE, False) for position, token in enumerate(tokens)]

@@ -75,4 +75,6 @@ class Vocabulary:
     def _tokenize(self, text: str, *, special: bool) -> list[int]:
         data = text.encode(errors="replace")
         tokens = (llama_cpp.llama_token * (len(data) + 2))()
-        return list(tokens[: llama_cpp.llama_tokenize(self._vocab, data, len(data), tokens, len(tokens), False, special)])
+        return list(
+            tokens[: llama_cpp.llama_tokenize(self._vocab, data, len(data), tokens, len(tokens), False, special)]
+        )

@@ -1,13 +1,23 @@
 """Embeddings on demand, through the workspace's cache."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterable
+from dataclasses import dataclass
 
 import numpy as np
 
 from dialcli import progress
 from dialcli.backends.encoder import Encoder
 from dialcli.workspace.caches import EmbeddingStore
+
+
+@dataclass(frozen=True)
+class Vectors:
+    rows: dict[str, int]
+    table: np.ndarray
+
+    def of(self, texts: Iterable[str]) -> np.ndarray:
+        return self.table[[self.rows[text] for text in texts]].astype(np.float32)
 
 
 class Embedder:
@@ -17,7 +27,7 @@ class Embedder:
         self.encoder = encoder
         self._store = store
 
-    def embed(self, texts: Sequence[str]) -> np.ndarray:
+    def embed(self, texts: Iterable[str]) -> Vectors:
         """A unit vector for each text, and zeros for an empty one."""
         rows = {text: row for row, text in enumerate(dict.fromkeys(texts))}
         # Half precision, as stored, so that a warm cache gives the very numbers that a cold one does.
@@ -35,7 +45,7 @@ class Embedder:
                 if self._store:
                     self._store.put(zip(map(self._key, done), batch, strict=True))
                 advance(sum(map(len, done)))
-        return vectors[[rows[text] for text in texts]].astype(np.float32)
+        return Vectors(rows, vectors)
 
     def _key(self, text: str) -> str:
         return hashlib.blake2b(f"{self.encoder.key}{text}".encode(), digest_size=16).hexdigest()

@@ -61,15 +61,22 @@ def generate(
     task = load_task(corpus.task)
     chosen = sorted(islice(_spread(workspace, corpus, entries), limit), key=lambda decision: decision.key)
     keys = [
-        digest(corpus.name, each.key, model.key, fitted_prompt(each.state, task, model), task.prompt, _SAMPLING, count, seed)
+        digest(
+            corpus.name,
+            each.key,
+            model.key,
+            fitted_prompt(each.state, task, model),
+            task.prompt,
+            _SAMPLING,
+            count,
+            seed,
+        )
         for each in chosen
     ]
     missing = [(key, each) for key, each in zip(keys, chosen, strict=True) if workspace.candidates.get(key) is None]
-    with progress.track(f"Writing candidates for {len(missing):,} states", len(missing)) as advance:
-        for key, decision in missing:
-            texts = write_candidates(decision.state, task, model, count, digest(decision.key, seed))
-            workspace.candidates.put(key, corpus.name, *decision.key, model.name, texts)
-            advance(1)
+    for key, decision in progress.each(f"Writing candidates for {len(missing):,} states", missing):
+        texts = write_candidates(decision.state, task, model, count, digest(decision.key, seed))
+        workspace.candidates.put(key, corpus.name, *decision.key, model.name, texts)
     return Generated(len(chosen), sum(len(workspace.candidates.get(key) or []) for key in keys), len(missing))
 
 

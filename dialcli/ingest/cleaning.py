@@ -44,7 +44,9 @@ def _turn_resumed(earlier: list[Turn], turn: Turn) -> int | None:
         if before.speaker == turn.speaker:
             carries_on = speech.cuts_in(turn.text) or turn.text[0].islower()
             held_the_floor = all(speech.is_cut_off(other.text) for other in between)
-            return position if not between or (speech.is_cut_off(before.text) and (carries_on or held_the_floor)) else None
+            return (
+                position if not between or (speech.is_cut_off(before.text) and (carries_on or held_the_floor)) else None
+            )
         if not _is_interjection(before.text):
             return None
     return None

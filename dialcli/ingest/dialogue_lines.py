@@ -46,11 +46,11 @@ def _parse(source: str, line: str) -> Found | Skipped:
     return Found(source, replace(dialogue, goal=dialogue.goal or None))
 
 
-def to_line(dialogue: Dialogue, task: Task) -> str:
+def to_line(dialogue: Dialogue, task: Task) -> bytes:
     fields = msgspec.to_builtins(dialogue)
     del fields["turns"]
     fields["turns"] = [
         {"speaker": turn.speaker, "role": turn.role, "text": turn.text, "action": task.is_action(turn)}
         for turn in dialogue.turns
     ]
-    return msgspec.json.encode(fields).decode()
+    return msgspec.json.encode(fields)

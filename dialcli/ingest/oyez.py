@@ -1,7 +1,6 @@
 """Oyez: `TERM.DOCKET.json` is a case, and `TERM.DOCKET-tNN.json` one hearing of it."""
 
 import datetime
-import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -12,7 +11,7 @@ import msgspec
 
 from dialcli.dialogue import Dialogue, Turn
 from dialcli.ingest.cleaning import UNKNOWN_SPEAKER, html_to_text, mend
-from dialcli.ingest.reader import Found, Reader
+from dialcli.ingest.reader import Found, Reader, json_text
 from dialcli.ingest.sources import File, Skipped
 
 MIRROR = "https://github.com/walkerdb/supreme_court_transcripts/archive/refs/heads/master.tar.gz"
@@ -121,16 +120,16 @@ class OyezReader(Reader):
             yield Skipped(file.source, "an Oyez file is named TERM.DOCKET.json or TERM.DOCKET-tNN.json")
             return
         try:
-            fields = json.loads(file.data)
+            text = json_text(file.data)
             if name.hearing is None:
-                self._cases[name.stem] = msgspec.convert(fields, _Case)
+                self._cases[name.stem] = msgspec.json.decode(text, type=_Case)
                 self._unheard[name.stem] = file.source
             else:
                 self._heard.add(name.stem)
-                self._waiting[name.stem].append(_Waiting(file.source, name, msgspec.convert(fields, _Hearing)))
+                self._waiting[name.stem].append(_Waiting(file.source, name, msgspec.json.decode(text, type=_Hearing)))
         except msgspec.ValidationError as error:
             yield Skipped(file.source, f"not an Oyez {'case' if name.hearing is None else 'hearing'}: {error}")
-        except (ValueError, RecursionError) as error:
+        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
             yield Skipped(file.source, f"not valid JSON: {error}")
         if case := self._cases.get(name.stem):
             yield from (_read(waiting, case) for waiting in self._waiting.pop(name.stem, []))
@@ -150,7 +149,7 @@ def _read(waiting: _Waiting, case: _Case) -> Found | Skipped:
     try:
         day = _day_heard(waiting, case)
         turns = [turn for section in transcript.sections or [] for turn in mend(_turns(section, day))]
-    except (ValueError, OverflowError) as error:
+    except (msgspec.ValidationError, ValueError, OverflowError) as error:
         return Skipped(waiting.source, f"a date or a speaker's roles cannot be read: {error}")
     if not turns:
         return Skipped(waiting.source, "the transcript is empty")
@@ -194,7 +193,8 @@ def _sat_on(speaker: _Speaker, day: datetime.date) -> bool:
     if isinstance(roles, dict):
         roles = msgspec.convert([roles] if "type" in roles else list(roles.values()), list[_Role | None])
     return any(
-        role.type == "scotus_justice" and _day(role.date_start or 0) <= day <= (_day(role.date_end) if role.date_end else day)
+        role.type == "scotus_justice"
+        and _day(role.date_start or 0) <= day <= (_day(role.date_end) if role.date_end else day)
         for role in roles
         if role
     )

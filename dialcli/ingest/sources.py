@@ -19,6 +19,7 @@ from dialcli import progress
 
 MAX_FILE_BYTES = 1 << 30
 _TAR_ENDINGS = (".tar", ".tgz", ".tar.gz", ".tar.xz", ".txz", ".tar.bz2")
+_PACKED_STARTS = (b"\x1f\x8b", b"\xfd7zXZ", b"BZh")
 _READ_ERRORS = (
     OSError,
     EOFError,
@@ -66,15 +67,13 @@ def stream(source: str, wanted: Wanted) -> Iterator[File | Skipped]:
 
 
 def _walk(folder: Path, wanted: Wanted) -> Iterator[File | Skipped]:
-    paths = [
-        path
-        for path in sorted(folder.rglob("*"))
-        if path.is_file() and _is_listed(path.relative_to(folder).as_posix(), wanted)
-    ]
-    with progress.track(f"Reading {folder.name}", len(paths)) as advance:
-        for path in paths:
-            yield _member(str(path), path.name, lambda path=path: path.open("rb"))  # type: ignore[misc]
-            advance(1)
+    def is_read(path: PurePosixPath) -> bool:
+        return wanted(path) or path.name.lower().endswith((".zip", *_TAR_ENDINGS))
+
+    paths = [path for path in sorted(folder.rglob("*")) if _is_listed(path.relative_to(folder).as_posix(), is_read)]
+    for path in progress.each(f"Reading {folder.name}", paths):
+        if path.is_file():
+            yield from stream(str(path), wanted)
 
 
 def _download(url: str, wanted: Wanted) -> Iterator[File | Skipped]:
@@ -83,13 +82,17 @@ def _download(url: str, wanted: Wanted) -> Iterator[File | Skipped]:
         yield from _unpack(url, name, response, response.length, wanted)
 
 
-def _unpack(source: str, name: str, opened: IO[bytes], size: int | None, wanted: Wanted) -> Iterator[File | Skipped]:
-    if name.lower().endswith(".zip"):
+def _unpack(
+    source: str, name: str, opened: io.BufferedReader, size: int | None, wanted: Wanted
+) -> Iterator[File | Skipped]:
+    # A URL need not end in a file's name.
+    start = opened.peek(8)
+    if name.lower().endswith(".zip") or start.startswith(b"PK\x03\x04"):
         yield from _unzip(source, name, opened, size, wanted)
-    elif name.lower().endswith(_TAR_ENDINGS):
+    elif name.lower().endswith(_TAR_ENDINGS) or start.startswith(_PACKED_STARTS):
         with (
             progress.track(f"Reading {name}", size) as advance,
-            tarfile.open(fileobj=_Counted(opened, advance), mode="r|*") as archive,
+            tarfile.open(fileobj=_Counted(opened, advance), mode="r|*", tarinfo=_WholeHeader) as archive,
         ):
             for member in archive:
                 if member.isfile() and _is_listed(member.name, wanted):
@@ -108,10 +111,8 @@ def _unzip(source: str, name: str, opened: IO[bytes], size: int | None, wanted: 
         return
     with zipfile.ZipFile(opened) as archive:
         members = [path for path in archive.namelist() if not path.endswith("/") and _is_listed(path, wanted)]
-        with progress.track(f"Reading {name}", len(members)) as advance:
-            for path in members:
-                yield _member(f"{source}:{path}", path, lambda path=path: archive.open(path))  # type: ignore[misc]
-                advance(1)
+        for member in progress.each(f"Reading {name}", members):
+            yield _zip_member(f"{source}:{member}", archive, member)
 
 
 def _is_listed(path: str, wanted: Wanted) -> bool:
@@ -120,9 +121,9 @@ def _is_listed(path: str, wanted: Wanted) -> bool:
     return not hidden and wanted(inside)
 
 
-def _member(source: str, path: str, opener: Callable[[], IO[bytes]]) -> File | Skipped:
+def _zip_member(source: str, archive: zipfile.ZipFile, path: str) -> File | Skipped:
     try:
-        with opener() as opened:
+        with archive.open(path) as opened:
             return _read(source, path, opened)
     except _READ_ERRORS as error:
         return Skipped(source, f"cannot be read: {error}")
@@ -136,6 +137,19 @@ def _read(source: str, path: str, opened: IO[bytes] | None) -> File | Skipped:
         if len(data) > MAX_FILE_BYTES:
             return Skipped(source, f"larger than {MAX_FILE_BYTES >> 20} MB; split it")
     return File(source, PurePosixPath(path).name, bytes(data))
+
+
+class _WholeHeader(tarfile.TarInfo):
+    """tarfile takes a cut or damaged header for the archive's end, and would drop the rest in silence."""
+
+    @classmethod
+    def fromtarfile(cls, archive: tarfile.TarFile) -> Any:
+        try:
+            return super().fromtarfile(archive)
+        except tarfile.HeaderError as error:
+            if type(error).__name__ == "EOFHeaderError":
+                raise
+            raise tarfile.ReadError(f"the archive is cut short or damaged ({error})") from error
 
 
 class _Counted(io.RawIOBase):

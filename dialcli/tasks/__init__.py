@@ -2,7 +2,8 @@
 
 import re
 import tomllib
-from functools import cache, cached_property
+from collections.abc import Callable
+from functools import cache, cached_property, lru_cache
 from importlib.resources import files
 
 import msgspec
@@ -37,13 +38,19 @@ class Task(msgspec.Struct, frozen=True, forbid_unknown_fields=True, dict=True):
 
     def is_action(self, turn: Turn) -> bool:
         """Whether the agent made a move here, and not a procedural remark or a fragment."""
-        if turn.role != "agent":
-            return False
-        substance = self.substance(turn.text)
+        return turn.role == "agent" and self._is_move(turn.text)
+
+    @cached_property
+    def _is_move(self) -> Callable[[str], bool]:
+        # Each turn is asked about again for every state that has it in view.
+        return lru_cache(maxsize=1024)(self._has_substance)
+
+    def _has_substance(self, text: str) -> bool:
+        substance = self.substance(text)
         length = len(substance.split())
         if "?" in substance:
             return length >= self.actions.question
-        return length >= (self.actions.cut_off if speech.is_cut_off(turn.text) else self.actions.statement)
+        return length >= (self.actions.cut_off if speech.is_cut_off(text) else self.actions.statement)
 
     def substance(self, text: str) -> str:
         """The fluent text without its procedural sentences."""

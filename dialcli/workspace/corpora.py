@@ -26,6 +26,8 @@ class Entry:
     own_split: Split | None
     split: Split | None
     turns: int
+    digest: str
+    """Of the turns' text: it tells a transcript under any id, in any corpus."""
 
 
 @dataclass(frozen=True)
@@ -38,11 +40,30 @@ class Corpus:
     def domains(self) -> dict[str, int]:
         return dict(Counter(entry.domain for entry in self.entries).most_common())
 
+    @property
+    def turns(self) -> int:
+        return sum(entry.turns for entry in self.entries)
+
     def select(self, split: str | None = None, domains: Iterable[str] | None = None) -> list[Entry]:
         wanted = set(self.domains if domains is None else domains)
         for domain in sorted(wanted - set(self.domains)):
             raise unknown("domain", domain, self.domains)
         return [entry for entry in self.entries if entry.domain in wanted and split in (None, entry.split)]
+
+    def cases_with(self, digests: Iterable[str]) -> set[str]:
+        """The cases that hold any of these transcripts."""
+        wanted = set(digests)
+        return {entry.case for entry in self.entries if entry.digest in wanted}
+
+
+def spread(entries: Iterable[Entry], limit: int | None) -> list[Entry]:
+    """A fixed sample in which each domain keeps about its share, and small ones are not left out."""
+    shuffled = sorted(entries, key=lambda entry: digest(entry.id))
+    sizes, taken, places = Counter(entry.domain for entry in shuffled), Counter[str](), {}
+    for entry in shuffled:
+        places[entry] = taken[entry.domain] / sizes[entry.domain]
+        taken[entry.domain] += 1
+    return sorted(sorted(shuffled, key=places.__getitem__)[:limit], key=lambda entry: entry.id)
 
 
 class CorpusStore:
@@ -65,7 +86,7 @@ class CorpusStore:
         if name not in tasks:
             raise unknown("corpus", name, tasks)
         rows = self._database.execute(
-            "SELECT id, case_id, date, domain, own_split, split, turn_count FROM dialogues"
+            "SELECT id, case_id, date, domain, own_split, split, turn_count, turns_digest FROM dialogues"
             " WHERE corpus = ? ORDER BY id",
             (name,),
         )

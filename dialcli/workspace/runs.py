@@ -10,6 +10,7 @@ from typing import Any
 
 import msgspec
 
+from dialcli import progress
 from dialcli.errors import DialError, unknown
 from dialcli.files import lock_beside, staged
 
@@ -32,10 +33,10 @@ class RunRecord(msgspec.Struct, kw_only=True):
     created: str
     seconds: float
     versions: dict[str, str]
-    trained_on: list[str]
-    """Cases whose turns were learnt from."""
-    validated_on: list[str]
-    """Cases that shaped the run in any other way."""
+    trained_on: dict[str, str]
+    """The dialogues that were learnt from: each id with the digest of its turns."""
+    validated_on: dict[str, str]
+    """The dialogues that shaped the run in any other way."""
     report: dict[str, Any]
 
 
@@ -75,6 +76,17 @@ class RunStore:
             return Run(name, version, folder, msgspec.convert(fields, RunRecord))
         except (OSError, msgspec.DecodeError) as error:
             raise damaged(f"{name}@{version}", error) from error
+
+    def readable(self) -> list[Run]:
+        """Every version of every run, oldest first. One that cannot be read is named on stderr."""
+        found = []
+        for name in self.names():
+            for version in self.versions(name):
+                try:
+                    found.append(self.get(f"{name}@{version}"))
+                except DialError as error:
+                    progress.note(str(error))
+        return sorted(found, key=lambda run: run.record.created)
 
     def check_name(self, name: str, corpus: str) -> None:
         if not _NAME.fullmatch(name):

@@ -1,0 +1,1 @@
+complete --command dialcli --no-files --arguments "(env _DIALCLI_COMPLETE=complete_fish _TYPER_COMPLETE_FISH_ACTION=get-args _TYPER_COMPLETE_ARGS=(commandline -cp) dialcli)" --condition "env _DIALCLI_COMPLETE=complete_fish _TYPER_COMPLETE_FISH_ACTION=is-args _TYPER_COMPLETE_ARGS=(commandline -cp) dialcli"

@@ -1,0 +1,74 @@
+"""The `dialcli` command."""
+
+import sqlite3
+import sys
+from typing import Annotated
+
+import typer
+
+from dialcli import __version__
+from dialcli.cli import (
+    calibrate,
+    demo,
+    doctor,
+    evaluate,
+    export,
+    generate_candidates,
+    ingest,
+    models,
+    rank,
+    runs,
+    train,
+)
+from dialcli.cli.options import WorkspaceOption
+from dialcli.errors import DialError
+
+# Plain help: rich's would double the time to start.
+app = typer.Typer(
+    rich_markup_mode=None, pretty_exceptions_enable=False, context_settings={"help_option_names": ["-h", "--help"]}
+)
+
+app.command("demo")(demo.demo)
+app.command("ingest")(ingest.ingest)
+app.command("export")(export.export)
+app.command("generate-candidates")(generate_candidates.generate_candidates)
+app.command("train")(train.train)
+app.command("calibrate")(calibrate.calibrate)
+app.command("eval")(evaluate.evaluate)
+app.command("rank")(rank.rank)
+app.add_typer(runs.app, name="runs")
+app.add_typer(models.app, name="models")
+app.command("doctor")(doctor.doctor)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"dialcli {__version__}")
+        raise typer.Exit
+
+
+@app.callback(no_args_is_help=True)
+def _before_any(
+    workspace: WorkspaceOption = None,
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    """Turn transcripts into an agent that leads a conversation.
+
+    The order is ingest, generate-candidates, train, calibrate, eval. Start with `dialcli demo`.
+    """
+
+
+def main() -> None:
+    try:
+        app(prog_name="dialcli")
+    except DialError as error:
+        _fail(str(error))
+    except (OSError, sqlite3.OperationalError) as error:
+        _fail(f"{error}. Check the path, its permissions and the free space; `dialcli doctor` shows the folders.")
+
+
+def _fail(message: str) -> None:
+    from dialcli.progress import note
+
+    note(f"Error: {message}")
+    sys.exit(1)

@@ -1,0 +1,74 @@
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from dialcli.cli.options import DeviceOption, JsonOption, WorkspaceOption, open_workspace
+
+if TYPE_CHECKING:
+    from dialcli.methods.calibration import Calibration
+
+_PLOT_SIZE = 72, 18
+
+
+def calibrate(
+    context: typer.Context,
+    run: Annotated[str, typer.Argument(help="A trained run.")],
+    # `--target a b` leaves `b` here.
+    more_targets: Annotated[list[str] | None, typer.Argument(hidden=True, metavar="")] = None,
+    target: Annotated[list[str] | None, typer.Option(metavar="DOMAIN...", help="By default all other domains.")] = None,
+    device: DeviceOption = None,
+    workspace: WorkspaceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Fit the agreement line, and predict a run's hit rate."""
+    from dialcli.cli import output
+    from dialcli.methods.training import calibrate_run
+    from dialcli.progress import note
+
+    if more_targets and not target:
+        raise typer.BadParameter("name one run, and domains after --target.")
+    opened = open_workspace(context)
+    found = opened.runs.get(run)
+    calibration = calibrate_run(opened, found, [*(target or []), *(more_targets or [])], device)
+    if as_json:
+        note(calibration.verdict)
+        output.print_json(summary(calibration))
+    else:
+        show(calibration)
+        output.say(f"To reuse it: dialcli train rol --calibration {run}", "dim")
+
+
+def summary(calibration: "Calibration") -> dict[str, object]:
+    names = "k", "b", "r2", "pairs", "predicted", "trusted", "in_domain_hit_rate", "targets", "states"
+    return {name: getattr(calibration, name) for name in names}
+
+
+def show(calibration: "Calibration") -> None:
+    from dialcli.cli import output
+
+    scale = "probit scale" if calibration.probit else "raw scale"
+    output.say(f"Agreement on the targets (up) against in domain (across), {scale}", "bold")
+    output.say(_plot(calibration, min(_PLOT_SIZE[0], output.console().width)))
+    line = f"k = {calibration.k:.3f}, b = {calibration.b:.3f}, R² = {calibration.r2:.3f}"
+    output.say(f"{line}, from {calibration.pairs} pairs of networks", "bold")
+    states = calibration.states
+    output.say(f"Targets: {', '.join(calibration.targets)} ({states['target']:,} states)")
+    output.say(f"hit_at_1 in domain: {calibration.in_domain_hit_rate:.3f} ({states['in_domain']:,} held-out states)")
+    by_s, by_d = ("none" if rate is None else f"{rate:.3f}" for rate in calibration.predicted.values())
+    output.say(f"Predicted on the targets, without their labels: {by_s} (ALine-S), {by_d} (ALine-D)")
+    output.say(calibration.verdict, "green" if calibration.trusted else "yellow")
+
+
+def _plot(calibration: "Calibration", width: int) -> str:
+    import numpy as np
+    import plotext
+    from scipy.special import ndtri
+
+    across, up = (ndtri(calibration.points) if calibration.probit else np.array(calibration.points)).T
+    ends = np.array([across.min(), across.max()])
+    figure = plotext.figure
+    figure.clear()
+    figure.plot_size(width, _PLOT_SIZE[1])
+    figure.draw(figure.signal(ends.tolist(), (calibration.k * ends + calibration.b).tolist(), marker="·").lines())
+    figure.draw(figure.signal(across.tolist(), up.tolist(), marker="o"))
+    return str(figure.build().string(colorless=True)).rstrip()

@@ -1,0 +1,101 @@
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import typer
+
+from dialcli.cli import calibrate, evaluate, ingest
+from dialcli.cli.options import DeviceOption, JsonOption, LlmOption, YesOption, open_llm, open_workspace
+
+if TYPE_CHECKING:
+    from dialcli.dialogue import Agent, Dialogue
+
+_GENERATED_STATES = 12
+_STEPS = 300
+_REAL_COMMANDS = (
+    "dialcli ingest oyez --terms 2010-2021",
+    "dialcli generate-candidates --limit 400 --llm smollm2-360m",
+    "dialcli train rol --domain criminal",
+    "dialcli calibrate rol-criminal",
+    "dialcli eval rol-criminal similarity random",
+)
+
+
+def demo(
+    context: typer.Context,
+    llm: LlmOption = None,
+    yes: YesOption = False,
+    device: DeviceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Run the whole pipeline on fictional arguments."""
+    from dialcli import progress, settings
+    from dialcli.agents.speaking import RankingAgent
+    from dialcli.cli import output
+    from dialcli.demo import ARGUMENTS
+    from dialcli.evaluation.comparison import compare
+    from dialcli.experience.generation import generate
+    from dialcli.ingest import pipeline
+    from dialcli.methods import training
+
+    workspace = open_workspace(context, settings.cache_folder() / "demo")
+
+    def step(number: int, title: str) -> None:
+        if as_json:
+            progress.note(f"{number}/6 {title}")
+        else:
+            output.say(f"\n{number}/6 {title}", "bold cyan")
+
+    step(1, "Ingest 24 fictional arguments. No case, person or law in them is real.")
+    ingested = pipeline.ingest(workspace, [str(ARGUMENTS)], corpus="fictional")
+    corpus = ingested.corpus
+    if not as_json:
+        ingest.show(ingested)
+
+    step(2, "Have a small language model write candidate questions")
+    model = open_llm(llm, device, yes=yes, default="smollm2-360m")
+    generated = generate(workspace, corpus, corpus.entries, model, limit=_GENERATED_STATES, count=4, seed=0)
+    progress.note(f"{model.name} wrote {generated.candidates} candidates for {generated.states} states.")
+
+    step(3, "Train Reward-on-the-Line on the criminal cases")
+    request = training.Request("rol", corpus.name, ["criminal"], overrides={"steps": _STEPS}, device=device)
+    run = training.train(workspace, request)
+
+    step(4, "Calibrate")
+    calibration = training.calibrate_run(workspace, run, (), device)
+    if not as_json:
+        calibrate.show(calibration)
+
+    step(5, "Evaluate. So few made-up cases show the steps, and prove nothing.")
+    report = compare(workspace, [run.name, "similarity", "random"], device=device)
+    if not as_json:
+        evaluate.show(report)
+
+    step(6, "Question counsel in fictional cases that the agent has not seen")
+    ranker = training.load_model(run, workspace.embeddings, device)
+    questions = []
+    for exchange in _exchanges(
+        RankingAgent(ranker.task, model, ranker), list(workspace.corpora.read(corpus, corpus.select("test")))
+    ):
+        questions.append(exchange)
+        if not as_json:
+            output.say(f"\n{exchange['case']}", "bold")
+            output.say(f"Counsel: {exchange['counsel']}", indent=2)
+            output.say(f"Agent: {exchange['question']}", "green", indent=2)
+
+    if as_json:
+        shown = {"results": report.results, "questions": questions, "next": _REAL_COMMANDS}
+        output.print_json(
+            {"workspace": str(workspace.folder), "run": run.name, "calibration": calibrate.summary(calibration)} | shown
+        )
+        return
+    output.say(f"\nThe demo has a workspace of its own, {workspace.folder}")
+    output.say("To train on real Supreme Court arguments:", "bold")
+    for command in _REAL_COMMANDS:
+        output.say(f"  {command}")
+
+
+def _exchanges(agent: "Agent", dialogues: "list[Dialogue]") -> Iterator[dict[str, str]]:
+    for dialogue in dialogues:
+        second_answer = [number for number, turn in enumerate(dialogue.turns) if turn.role == "partner"][2]
+        move = agent.respond(dialogue.state_before(second_answer + 1))
+        yield {"case": dialogue.title, "counsel": dialogue.turns[second_answer].text, "question": move.text}

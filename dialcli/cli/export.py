@@ -1,0 +1,25 @@
+import sys
+from typing import Annotated
+
+import typer
+
+from dialcli.cli.options import JsonOption, WorkspaceOption, open_workspace
+
+
+def export(
+    context: typer.Context,
+    corpus: Annotated[str | None, typer.Argument(help="May be left out if there is only one.")] = None,
+    workspace: WorkspaceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Write a corpus as JSON Lines, which `ingest` reads back."""
+    from dialcli import progress
+    from dialcli.cli import output
+    from dialcli.ingest.dialogue_lines import to_line
+    from dialcli.tasks import load_task
+
+    store = open_workspace(context).corpora
+    found = store.get(corpus)
+    entries = found.entries if sys.stdout.isatty() else progress.each("Exporting", found.entries)
+    for dialogue in store.read(found, entries):
+        output.print_line(to_line(dialogue, load_task(found.task)))

@@ -1,0 +1,53 @@
+import time
+from typing import Annotated
+
+import typer
+
+from dialcli.cli.options import (
+    CorpusOption,
+    DeviceOption,
+    JsonOption,
+    LlmOption,
+    SeedOption,
+    WorkspaceOption,
+    YesOption,
+    open_llm,
+    open_workspace,
+)
+from dialcli.errors import DialError, unknown
+
+
+def generate_candidates(
+    context: typer.Context,
+    domain: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Only this domain; repeatable.")] = None,
+    split: Annotated[str | None, typer.Option(metavar="train|validation|test", help="Only this split.")] = None,
+    limit: Annotated[int, typer.Option(min=1, metavar="N", help="States in all, those already done included.")] = 200,
+    count: Annotated[int, typer.Option("-k", min=1, max=64, metavar="N", help="Candidates for each state.")] = 5,
+    llm: LlmOption = None,
+    yes: YesOption = False,
+    seed: SeedOption = 0,
+    corpus: CorpusOption = None,
+    device: DeviceOption = None,
+    workspace: WorkspaceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Have a language model write candidate turns."""
+    from dialcli.cli import output
+    from dialcli.dialogue import SPLITS
+    from dialcli.experience.generation import generate
+
+    started = time.monotonic()
+    opened = open_workspace(context)
+    found = opened.corpora.get(corpus)
+    if split is not None and split not in SPLITS:
+        raise unknown("split", split, SPLITS)
+    if not (entries := found.select(split, domain or None)):
+        raise DialError(f"The {split} split has no such dialogue. Leave out --split or --domain.")
+    done = generate(opened, found, entries, open_llm(llm, device, yes=yes), limit=limit, count=count, seed=seed)
+    seconds = round(time.monotonic() - started, 1)
+    if as_json:
+        output.print_json(vars(done) | {"seconds": seconds})
+    else:
+        output.say(
+            f"{done.states:,} states have {done.candidates:,} candidates ({done.new_states:,} new, in {seconds:.0f} s)."
+        )

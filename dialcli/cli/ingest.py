@@ -1,0 +1,86 @@
+import re
+from collections import defaultdict
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from dialcli.cli.options import JsonOption, WorkspaceOption, open_workspace
+
+if TYPE_CHECKING:
+    from dialcli.ingest.pipeline import Ingested
+
+
+def ingest(
+    context: typer.Context,
+    sources: Annotated[
+        list[str],
+        typer.Argument(metavar="SOURCE...", help="A file, folder, tar, zip or URL; `oyez` is the public mirror."),
+    ],
+    corpus: Annotated[
+        str | None, typer.Option(metavar="NAME", help="By default the data set's or the file's name.")
+    ] = None,
+    format: Annotated[str | None, typer.Option(metavar="oyez|jsonl", help="By default told from each file.")] = None,
+    task: Annotated[str, typer.Option(metavar="NAME", help="The kind of conversation.")] = "court",
+    scdb: Annotated[str | None, typer.Option(metavar="FILE", help="The Supreme Court Database, for domains.")] = None,
+    terms: Annotated[str | None, typer.Option(metavar="A-B", help="Only these Oyez terms, as in 2010-2020.")] = None,
+    workspace: WorkspaceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Read transcripts into the workspace."""
+    from dialcli.cli import output
+    from dialcli.ingest import pipeline
+
+    years = None if terms is None else _parse_terms(terms)
+    done = pipeline.ingest(
+        open_workspace(context), sources, corpus=corpus, task=task, format=format, scdb=scdb, terms=years
+    )
+    _note_skipped(done)
+    if as_json:
+        output.print_json(summary(done))
+    else:
+        show(done)
+        commonest = next(iter(done.corpus.domains))
+        output.say(f"\nNext: dialcli train rol --corpus {done.corpus.name} --domain {commonest}")
+
+
+def summary(done: "Ingested") -> dict[str, object]:
+    return {
+        "corpus": done.corpus.name,
+        "dialogues": len(done.corpus.entries),
+        "turns": done.corpus.turns,
+        "added": done.added,
+        "domains": done.corpus.domains,
+        "skipped": done.skipped,
+    }
+
+
+def show(done: "Ingested") -> None:
+    from dialcli.cli import output
+    from dialcli.dialogue import SPLITS
+
+    corpus = done.corpus
+    output.say(
+        f"{corpus.name} holds {len(corpus.entries):,} dialogues and {corpus.turns:,} turns "
+        f"({done.added:,} added, {len(done.skipped):,} skipped).\n"
+    )
+    rows = [[domain, *(len(corpus.select(split, [domain])) for split in SPLITS)] for domain in corpus.domains]
+    output.table(["domain", *SPLITS], rows)
+
+
+def _note_skipped(done: "Ingested") -> None:
+    """By reason, and each archive named once: a whole corpus has a hundred cases that were never argued."""
+    from dialcli.progress import note
+
+    by_reason: defaultdict[str, defaultdict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    for item in done.skipped:
+        name = re.split(r"[:/\\]", item.source)[-1]
+        by_reason[item.reason][item.source.removesuffix(name)].append(name)
+    for reason, by_place in by_reason.items():
+        note(f"Skipped, {reason}: " + "; ".join(place + ", ".join(names) for place, names in by_place.items()))
+
+
+def _parse_terms(text: str) -> range:
+    match = re.fullmatch(r"\s*(\d{4})\s*(?:[-\u2013]\s*(\d{4}))?\s*", text)
+    if not match or not (years := range(int(match[1]), int(match[2] or match[1]) + 1)):
+        raise typer.BadParameter("give a year, or two in order, as in 2010-2020.", param_hint="--terms")
+    return years

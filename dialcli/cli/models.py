@@ -1,0 +1,85 @@
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from dialcli.cli.options import JsonOption, inherited
+from dialcli.errors import unknown
+
+if TYPE_CHECKING:
+    from dialcli.backends.catalog import Model
+
+app = typer.Typer()
+
+
+@app.callback(invoke_without_command=True)
+def models(context: typer.Context, as_json: JsonOption = False) -> None:
+    """List, pull and remove language models."""
+    if context.invoked_subcommand is None:
+        list_models(context)
+
+
+@app.command("list")
+def list_models(context: typer.Context, as_json: JsonOption = False) -> None:
+    """List the catalog, and what is on this machine."""
+    from dialcli.backends import catalog
+    from dialcli.cli import output
+
+    known = catalog.known().values()
+    if inherited(context, "as_json"):
+        output.print_json({"models": [_summary(model) for model in known]})
+        return
+    rows = [
+        [
+            model.name,
+            f"{model.gigabytes:g} GB" if model.gigabytes else "",
+            model.licence,
+            model.default_on or "",
+            "yes" if model.path.exists() else "no",
+        ]
+        for model in known
+    ]
+    output.table(["model", "download", "licence", "default on", "here"], rows)
+
+
+@app.command()
+def pull(
+    context: typer.Context,
+    model: Annotated[
+        str, typer.Argument(help="A catalog name, OWNER/REPO/FILE.gguf, or a checkpoint: OWNER/REPO or a folder.")
+    ],
+    as_json: JsonOption = False,
+) -> None:
+    """Fetch a GGUF, or convert a Llama-architecture checkpoint to one."""
+    from dialcli.backends import catalog
+    from dialcli.cli import output
+
+    wanted = catalog.to_pull(model)
+    path = catalog.pull(wanted)
+    if inherited(context, "as_json"):
+        output.print_json(_summary(wanted))
+    else:
+        output.say(f"{path} is ready. Use it with --llm {wanted.name}")
+
+
+@app.command()
+def remove(
+    context: typer.Context, model: Annotated[str, typer.Argument(help="A model's name.")], as_json: JsonOption = False
+) -> None:
+    """Remove a pulled model's GGUF file."""
+    from dialcli.backends import catalog
+    from dialcli.cli import output
+
+    known = catalog.known()
+    if model not in known:
+        raise unknown("model", model, known)
+    was_here = known[model].path.exists()
+    known[model].path.unlink(missing_ok=True)
+    if inherited(context, "as_json"):
+        output.print_json({"removed": [model] * was_here})
+    else:
+        output.say(f"Removed {model}." if was_here else f"{model} is not on this machine.")
+
+
+def _summary(model: "Model") -> dict[str, object]:
+    about = {name: getattr(model, name) for name in ("name", "title", "gigabytes", "licence", "default_on")}
+    return about | {"installed": model.path.exists(), "path": str(model.path)}

@@ -1,0 +1,29 @@
+import sys
+from typing import Annotated
+
+import typer
+
+from dialcli.cli.options import CorpusOption, DeviceOption, JsonOption, WorkspaceOption, open_workspace
+
+
+def rank(
+    context: typer.Context,
+    run: Annotated[str, typer.Argument(help="A run, `similarity` or `random`.")],
+    corpus: CorpusOption = None,
+    device: DeviceOption = None,
+    workspace: WorkspaceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Score candidate turns, from stdin to stdout.
+
+    Each line {"context": TEXT, "history": [{"role": "agent"|"partner"|"other", "text": TEXT}],
+    "candidates": [TEXT]} gives a line {"scores": [NUMBER], "best": INDEX}. Nothing is stored.
+    """
+    from dialcli.agents.loading import load_ranker
+    from dialcli.cli import output
+    from dialcli.ingest.choice_lines import read_choices
+
+    ranker = load_ranker(open_workspace(context), run, corpus=corpus, device=device, cache_embeddings=False)
+    for choice in read_choices(sys.stdin.buffer):
+        [scores] = ranker.score([choice])
+        output.print_json({"scores": scores, "best": scores.index(max(scores))})

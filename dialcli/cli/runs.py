@@ -1,0 +1,82 @@
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from dialcli.cli.options import JsonOption, WorkspaceOption, inherited, open_workspace
+
+if TYPE_CHECKING:
+    from dialcli.workspace.runs import Run
+
+app = typer.Typer()
+RunArgument = Annotated[str, typer.Argument(help="NAME, or NAME@VERSION.")]
+
+
+@app.callback(invoke_without_command=True)
+def runs(context: typer.Context, workspace: WorkspaceOption = None, as_json: JsonOption = False) -> None:
+    """List, show and remove runs."""
+    if context.invoked_subcommand is None:
+        list_runs(context)
+
+
+@app.command("list")
+def list_runs(context: typer.Context, workspace: WorkspaceOption = None, as_json: JsonOption = False) -> None:
+    """List every version of every run."""
+    from dialcli.cli import output
+
+    opened = open_workspace(context)
+    found = opened.runs.readable()
+    if inherited(context, "as_json"):
+        output.print_json({"runs": [_summary(run) for run in found]})
+    elif found:
+        rows = [
+            [
+                run.reference,
+                run.record.method,
+                run.record.corpus,
+                len(run.record.trained_on),
+                run.record.created[:16].replace("T", " "),
+            ]
+            for run in found
+        ]
+        output.table(["run", "method", "corpus", "dialogues", "created (UTC)"], rows)
+    else:
+        first = "" if opened.corpora.tasks() else "`dialcli ingest SOURCE`, then "
+        output.say(f"There are no runs yet. Run {first}`dialcli train rol`.")
+
+
+@app.command()
+def show(
+    context: typer.Context, run: RunArgument, workspace: WorkspaceOption = None, as_json: JsonOption = False
+) -> None:
+    """Show how a run was made."""
+    import msgspec
+
+    from dialcli.cli import output
+
+    found = open_workspace(context).runs.get(run)
+    record = found.record
+    if inherited(context, "as_json"):
+        output.print_json(_summary(found) | msgspec.to_builtins(record))
+    else:
+        counts = {"trained on": f"{len(record.trained_on)} dialogues", "domains": ", ".join(record.domains)}
+        output.table(["", found.reference], (_summary(found) | counts | record.report | record.config).items())
+
+
+@app.command()
+def remove(
+    context: typer.Context, run: RunArgument, workspace: WorkspaceOption = None, as_json: JsonOption = False
+) -> None:
+    """Remove a version, or all versions of a name."""
+    from dialcli.cli import output
+
+    removed = open_workspace(context).runs.remove(run)
+    if inherited(context, "as_json"):
+        output.print_json({"removed": removed})
+    else:
+        output.say(f"Removed {', '.join(removed)}.")
+
+
+def _summary(run: "Run") -> dict[str, object]:
+    names = "method", "preset", "corpus", "domains", "seed", "created", "seconds"
+    about = {name: getattr(run.record, name) for name in names}
+    return {"name": run.name, "version": run.version, **about, "folder": str(run.folder)}

@@ -1,0 +1,52 @@
+import json
+from typing import Annotated
+
+import typer
+
+from dialcli.cli.options import CorpusOption, DeviceOption, JsonOption, SeedOption, WorkspaceOption, open_workspace
+from dialcli.methods import METHODS
+
+
+def train(
+    context: typer.Context,
+    method: Annotated[str, typer.Argument(help=f"One of {', '.join(METHODS)}.", autocompletion=lambda: list(METHODS))],
+    domain: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Train on this domain; repeatable.")] = None,
+    name: Annotated[str | None, typer.Option(metavar="RUN", help="By default METHOD-DOMAIN, or METHOD.")] = None,
+    preset: Annotated[
+        str, typer.Option(metavar="default|paper", help="`paper` is the method as published.")
+    ] = "default",
+    steps: Annotated[int | None, typer.Option(min=1, metavar="N", help="Steps in each round of training.")] = None,
+    encoder: Annotated[str | None, typer.Option(metavar="MODEL", help="A sentence-transformers model or BERT.")] = None,
+    calibration: Annotated[str | None, typer.Option(metavar="RUN", help="Reuse that run's line (rol).")] = None,
+    settings: Annotated[
+        list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Any setting of the method.")
+    ] = None,
+    seed: SeedOption = 0,
+    corpus: CorpusOption = None,
+    device: DeviceOption = None,
+    workspace: WorkspaceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Train a ranker, and save it as a run."""
+    from dialcli.cli import output
+    from dialcli.methods import training
+
+    flags = {"steps": steps, "encoder": encoder}
+    overrides = dict(map(_parse_setting, settings or [])) | {key: value for key, value in flags.items() if value}
+    request = training.Request(method, corpus, domain or (), name, preset, seed, overrides, calibration, device)
+    run = training.train(open_workspace(context), request)
+    if as_json:
+        output.print_json({"run": run.name, "seconds": run.record.seconds, "version": run.version} | run.record.report)
+    else:
+        output.say(f"Saved {run.name} (version {run.version}) after {run.record.seconds:.0f} s.")
+        output.say(f"Next: dialcli eval {run.name} similarity random")
+
+
+def _parse_setting(text: str) -> tuple[str, object]:
+    key, equals, value = (part.strip() for part in text.partition("="))
+    if not equals:
+        raise typer.BadParameter(f"'{text}' lacks a value; write KEY=VALUE.", param_hint="--set")
+    try:
+        return key, json.loads(value)
+    except ValueError:
+        return key, value

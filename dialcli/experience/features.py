@@ -1,0 +1,67 @@
+"""What a ranker's network is given."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from dialcli.dialogue import Dialogue
+from dialcli.experience.embeddings import Vectors
+from dialcli.experience.scenes import Scene
+
+
+@dataclass(frozen=True)
+class Inputs:
+    states: np.ndarray
+    """[state, feature]"""
+    actions: np.ndarray
+    """[text, feature]: what depends on a candidate alone."""
+    relations: np.ndarray
+    """[state, place, feature]: what depends on both."""
+    pools: np.ndarray
+    """[state, place] to a row of `actions`, or -1."""
+
+
+def joined(parts: Sequence[Inputs]) -> Inputs:
+    """One table for many scenes, with every pool padded to the widest."""
+    count, width = sum(len(part.pools) for part in parts), max(part.pools.shape[1] for part in parts)
+    relations = np.zeros((count, width, parts[0].relations.shape[2]), np.float16)
+    pools = np.full((count, width), -1)
+    state = text = 0
+    for part in parts:
+        block = np.s_[state : state + len(part.pools), : part.pools.shape[1]]
+        relations[block] = part.relations
+        pools[block] = np.where(part.pools < 0, -1, part.pools + text)
+        state, text = state + len(part.pools), text + len(part.actions)
+    states, actions = np.concatenate([part.states for part in parts]), np.concatenate([part.actions for part in parts])
+    return Inputs(states, actions, relations, pools)
+
+
+class Features(Protocol):
+    def compute(self, scene: Scene, vectors: Vectors) -> Inputs: ...
+
+    def without(self, dialogue: Dialogue) -> "Features":
+        """The features as they would be had this training dialogue not been fitted on."""
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        """What was fitted, to be saved with the run."""
+
+
+class EmbeddingFeatures:
+    """The paper's inputs: the context, the last turn and the mean of recent turns, beside the candidate."""
+
+    def compute(self, scene: Scene, vectors: Vectors) -> Inputs:
+        states = [
+            np.concatenate([*vectors.of([each.context, each.last]), vectors.of(said or [""]).mean(axis=0)])
+            for each in scene.windows
+            for said in [[text for text in each.turns if text]]
+        ]
+        actions = vectors.of(scene.candidates).astype(np.float16)
+        return Inputs(np.array(states, np.float16), actions, np.zeros((*scene.pools.shape, 0), np.float16), scene.pools)
+
+    def without(self, dialogue: Dialogue) -> "EmbeddingFeatures":
+        return self
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        return {}

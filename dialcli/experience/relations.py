@@ -1,0 +1,147 @@
+"""Features that relate a candidate to the state. None names a topic, so they carry over to other domains."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+from scipy import sparse
+
+from dialcli import speech
+from dialcli.dialogue import Dialogue
+from dialcli.experience.embeddings import Vectors
+from dialcli.experience.features import Inputs
+from dialcli.experience.lexicon import Bags, Lexicon, word_hash
+from dialcli.experience.scenes import Scene
+
+_COMPARED_TURNS = 5
+_ENDING_WORDS = 25
+_OPENING_WORDS = 12
+_COMMON_FIRST_WORDS = 24
+_RARITY_BANDS = (0, 2.5, 4, 5.5, 7.5, np.inf)
+_TYPICAL_RARITY = 5
+
+
+@dataclass(frozen=True)
+class RelationalFeatures:
+    lexicon: Lexicon
+    first_words: np.ndarray
+    """Hashes of the commonest first words of a turn: the agent's, then the partner's."""
+
+    @classmethod
+    def fit(cls, dialogues: Sequence[Dialogue]) -> "RelationalFeatures":
+        first_words = np.full((2, _COMMON_FIRST_WORDS), -1)
+        for row, role in zip(first_words, ("agent", "partner"), strict=True):
+            counts = Counter(_first_word(turn.text) for each in dialogues for turn in each.turns if turn.role == role)
+            common = [word for word, _ in counts.most_common(_COMMON_FIRST_WORDS)]
+            row[: len(common)] = common
+        return cls(Lexicon.fit(dialogues), first_words)
+
+    @classmethod
+    def from_arrays(cls, arrays: dict[str, np.ndarray]) -> "RelationalFeatures":
+        return cls(Lexicon(arrays["terms"], arrays["turn_counts"], arrays["dialogue_counts"]), arrays["first_words"])
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        return vars(self.lexicon) | {"first_words": self.first_words}
+
+    def without(self, dialogue: Dialogue) -> "RelationalFeatures":
+        return replace(self, lexicon=self.lexicon.without(dialogue))
+
+    def compute(self, scene: Scene, vectors: Vectors) -> Inputs:
+        turns = [[window.turns[age] for window in scene.windows] for age in range(_COMPARED_TURNS)]
+        recent = [vectors.of(texts) for texts in turns]
+        [context], candidates = vectors.of([scene.context]), vectors.of(scene.candidates)
+        states = np.column_stack(
+            [
+                *map(_shape, turns[:2]),
+                *map(_log_lengths, turns[2:]),
+                _one_hot(turns[0], self.first_words[1]),
+                [(window.agent_spoke_last, window.after_procedure, not window.context) for window in scene.windows],
+                *(turn @ context for turn in recent[:3]),
+                *((recent[0] * turn).sum(axis=1) for turn in recent[1:3]),
+            ]
+        )
+        actions = np.column_stack(
+            [_shape(scene.candidates), _one_hot(scene.candidates, self.first_words[0]), candidates @ context]
+        )
+        relations = [
+            *(scene.paired(turn, candidates) for turn in recent),
+            # Every turn of an argument resembles its context; what is left tells them apart.
+            *(scene.paired(_apart_from(context, turn), _apart_from(context, candidates)) for turn in recent),
+            *_shared_words(scene, turns, self.lexicon),
+        ]
+        half = np.float16
+        return Inputs(states.astype(half), actions.astype(half), np.stack(relations, axis=-1).astype(half), scene.pools)
+
+
+def _shared_words(scene: Scene, turns: list[list[str]], lexicon: Lexicon) -> Iterator[np.ndarray]:
+    """Which of a candidate's words were just said, how lately, and how much of a coincidence that is."""
+    groups = [
+        [scene.context],
+        scene.candidates,
+        [speech.opening(text, _OPENING_WORDS) for text in scene.candidates],
+        [speech.ending(text, _ENDING_WORDS) for text in turns[0]],
+        *turns,
+    ]
+    bags = lexicon.bags([text for group in groups for text in group])
+    context, candidates, openings, *said = [slice(*span) for span in pairwise(np.cumsum([0, *map(len, groups)]))]
+    for pairs in (False, True):
+        unit = bags.tf_idf(pairs=pairs)
+        yield from (scene.paired(unit[span], unit[candidates]) for span in said)
+    yield from _overlap_by_age(scene, bags, context, candidates, openings, said)
+
+
+def _overlap_by_age(
+    scene: Scene, bags: Bags, context: slice, candidates: slice, openings: slice, said: list[slice]
+) -> Iterator[np.ndarray]:
+    holds = bags.holds
+    in_context = holds[context].toarray()[0] > 0
+    # A term counts for the newest place where it was said.
+    newest, seen = [], holds[said[0]] * 0
+    for span in said:
+        newest.append(holds[span] - holds[span] * seen)
+        seen = seen + newest[-1]
+    repeated = sparse.csr_array(sum(holds[span] for span in said[1:]) > 1, dtype=np.float32)
+
+    def shared(states: sparse.csr_array, weights: np.ndarray, texts: slice = candidates) -> np.ndarray:
+        return scene.paired((states * weights.astype(np.float32)).tocsr(), holds[texts])
+
+    def total(weights: np.ndarray) -> np.ndarray:
+        return (holds[candidates] @ weights.astype(np.float32))[scene.pools]
+
+    for low, high in pairwise(_RARITY_BANDS):
+        band = ~bags.is_pair & ~in_context & (low <= bags.rarity) & (bags.rarity < high)
+        counts = [shared(place, band) for place in newest]
+        yield from map(np.log1p, counts)
+        yield np.log1p(total(band) - sum(counts))
+    rarity = bags.rarity / _TYPICAL_RARITY
+    for kind in (~bags.is_pair, bags.is_pair):
+        mass = kind * rarity**2
+        yield from (np.log1p(shared(place, kind * ~in_context * rarity / bags.burstiness)) for place in newest)
+        yield from (np.log1p(shared(place, mass * (1 - in_context / 2), openings)) for place in newest[:3])
+        yield np.log1p(shared(repeated, mass * ~in_context))
+        yield shared(seen, mass) / (total(mass) + 1e-6)
+        yield total(mass * in_context) / (total(mass) + 1e-6)
+
+
+def _apart_from(context: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+    rest = vectors - np.outer(vectors @ context, context)
+    # The floor keeps a copy of the context from being blown up into noise.
+    return rest / np.maximum(np.linalg.norm(rest, axis=1, keepdims=True), 0.1)
+
+
+def _shape(texts: Sequence[str]) -> np.ndarray:
+    return np.column_stack([_log_lengths(texts), [(text.endswith("?"), "?" in text) for text in texts]])
+
+
+def _log_lengths(texts: Sequence[str]) -> np.ndarray:
+    return np.log1p([len(text.split()) for text in texts])
+
+
+def _one_hot(texts: Sequence[str], first_words: np.ndarray) -> np.ndarray:
+    return np.array([_first_word(text) for text in texts])[:, None] == first_words
+
+
+def _first_word(text: str) -> int:
+    return next(map(word_hash, speech.words(text[:40])), 0)

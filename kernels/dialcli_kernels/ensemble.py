@@ -1,0 +1,62 @@
+"""An ensemble of three-layer networks that scores candidates, all members in one batched step."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import gelu
+
+
+class Ensemble(nn.Module):
+    """Member m maps the concatenation [state, action] to `heads` numbers.
+
+    The weights are stacked, and a state is projected once, however many actions it has.
+    `reference.PlainEnsemble` computes the same, one member at a time.
+    """
+
+    def __init__(self, members: int, state_width: int, action_width: int, hidden: int, heads: int) -> None:
+        super().__init__()
+        inputs = state_width + action_width
+        # The first layer is laid out [input, member, hidden], so that shared inputs need one product.
+        self.state_weight = _uniform(inputs, state_width, members, hidden)
+        self.action_weight = _uniform(inputs, action_width, members, hidden)
+        self.first_bias = _uniform(inputs, members, 1, hidden)
+        self.second_weight = _uniform(hidden, members, hidden, hidden)
+        self.second_bias = _uniform(hidden, members, 1, hidden)
+        self.head_weight = _uniform(hidden, members, hidden, heads)
+        self.head_bias = _uniform(hidden, members, 1, heads)
+
+    def forward(self, states: Tensor, actions: Tensor, dropout: float = 0.0) -> Tensor:
+        """States [batch, width] and actions [batch, candidate, width] give [member, batch, candidate, head]."""
+        hidden = torch.einsum("bka,amh->mbkh", actions, self.action_weight) + self._project(states)[:, :, None]
+        hidden = gelu(hidden)
+        if dropout:
+            # One mask for all of a state's candidates, which are compared with one another.
+            hidden = hidden * nn.functional.dropout(torch.ones_like(hidden[:, :, :1]), dropout)
+        return self._finish(hidden.flatten(1, 2)).unflatten(1, actions.shape[:2])
+
+    def chosen(self, states: Tensor, actions: Tensor) -> Tensor:
+        """Each member's own action, [member, batch, width], gives [member, batch, head]."""
+        return self._finish(gelu(torch.baddbmm(self._project(states), actions, self.action_weight.transpose(0, 1))))
+
+    @classmethod
+    def from_weights(cls, weights: dict[str, Tensor]) -> "Ensemble":
+        members, hidden, heads = weights["head_weight"].shape
+        ensemble = cls(members, len(weights["state_weight"]), len(weights["action_weight"]), hidden, heads)
+        ensemble.load_state_dict(weights)
+        return ensemble
+
+    def _project(self, states: Tensor) -> Tensor:
+        return torch.einsum("bs,smh->mbh", states, self.state_weight) + self.first_bias
+
+    def _finish(self, hidden: Tensor) -> Tensor:
+        hidden = gelu(torch.baddbmm(self.second_bias, hidden, self.second_weight))
+        return torch.baddbmm(self.head_bias, hidden, self.head_weight)
+
+
+def masked_argmax(scores: Tensor, mask: Tensor) -> Tensor:
+    """The best candidate along the last axis, among those that the mask admits."""
+    return scores.masked_fill(~mask, -torch.inf).argmax(-1)
+
+
+def _uniform(fan_in: int, *shape: int) -> nn.Parameter:
+    """As `nn.Linear` starts."""
+    return nn.Parameter(torch.empty(shape).uniform_(-(fan_in**-0.5), fan_in**-0.5))

@@ -1,0 +1,56 @@
+import numpy as np
+import pytest
+from sentence_transformers import SentenceTransformer
+
+from dialcli.backends import device
+from dialcli.backends.encoder import DEFAULT_ENCODER, Encoder
+from dialcli.errors import DialError
+from dialcli.experience.embeddings import Embedder
+
+TEXTS = ["Why is a boat unlike a car?", "The statute says nothing about vessels that are moored for years on end."]
+
+
+def test_the_export_agrees_with_sentence_transformers(embedder):
+    expected = SentenceTransformer(DEFAULT_ENCODER, device="cpu").encode(TEXTS)
+    assert ((embedder.encoder.encode(TEXTS) * expected).sum(axis=1) > 0.97).all()
+
+
+def test_a_long_turn_keeps_its_end(embedder):
+    filler = "The record in this matter is long and rather dull. " * 100
+    plain, start, end = embedder.encoder.encode(
+        [filler, "Penguins eat herring. " * 30 + filler, filler + "Penguins eat herring. " * 30]
+    )
+    assert plain @ start > 0.99 and plain @ end < 0.9
+
+
+def test_a_plain_bert_in_a_folder_is_mean_pooled(tmp_path):
+    import torch
+    from transformers import AutoTokenizer, BertConfig, BertModel
+
+    torch.manual_seed(0)
+    bert = BertModel(
+        BertConfig(hidden_size=32, num_hidden_layers=1, num_attention_heads=2, intermediate_size=32)
+    ).eval()
+    tokenizer = AutoTokenizer.from_pretrained(DEFAULT_ENCODER)
+    bert.save_pretrained(tmp_path / "bert")
+    tokenizer.save_pretrained(tmp_path / "bert")
+    mean = bert(**tokenizer(TEXTS[0], return_tensors="pt")).last_hidden_state[0].mean(0).detach().numpy()
+    assert Encoder(str(tmp_path / "bert")).encode(TEXTS)[0] @ mean / np.linalg.norm(mean) > 0.99
+
+
+def test_a_folder_that_holds_no_model_is_a_clear_error(tmp_path):
+    with pytest.raises(DialError, match="Any sentence-transformers model or BERT"):
+        Encoder(str(tmp_path))
+
+
+def test_a_text_is_encoded_only_once(embedder, workspace, monkeypatch):
+    cached = Embedder(embedder.encoder, workspace.embeddings)
+    cold = cached.embed([*TEXTS, ""]).of([*TEXTS, ""])
+    monkeypatch.setattr(embedder.encoder, "_run", lambda tokens: pytest.fail("encoded again"))
+    assert (cached.embed([*TEXTS, ""]).of([*TEXTS, ""]) == cold).all() and not cold[2].any()
+
+
+def test_cuda_that_is_asked_for_and_absent_is_an_error():
+    assert [device.choose(flag, has_cuda=lambda: True, backend="x") for flag in (None, "cpu")] == ["cuda", "cpu"]
+    with pytest.raises(DialError, match="--device cpu"):
+        device.choose("cuda", has_cuda=lambda: False, backend="x")

@@ -1,0 +1,115 @@
+import io
+import json
+import os
+import shutil
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+from dialcli.backends import catalog
+from dialcli.backends.encoder import Encoder
+from dialcli.backends.llama import Llama
+from dialcli.cli.app import main
+from dialcli.demo import ARGUMENTS
+from dialcli.experience.embeddings import Embedder
+from dialcli.ingest.pipeline import ingest
+from dialcli.methods.training import Request, train
+from dialcli.tasks import load_task
+from dialcli.workspace import Workspace
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_folders(tmp_path_factory):
+    """No test touches the user's settings, cache or workspace."""
+    home = tmp_path_factory.mktemp("home")
+    with pytest.MonkeyPatch.context() as patch:
+        for name in ("LLM", "DEVICE", "OYEZ_URL"):
+            patch.delenv(f"DIALCLI_{name}", raising=False)
+        patch.setenv("DIALCLI_CACHE", str(home / "cache"))
+        patch.setenv("DIALCLI_CONFIG", str(home / "config.toml"))
+        yield
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("DIALCLI_WORKSPACE", str(tmp_path / "workspace"))
+    return tmp_path / "workspace"
+
+
+@pytest.fixture
+def workspace(folder):
+    opened = Workspace(folder)
+    yield opened
+    opened.close()
+
+
+@pytest.fixture(scope="session")
+def trained_folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("trained")
+    opened = Workspace(folder)
+    ingest(opened, [str(ARGUMENTS)], corpus="fictional")
+    train(opened, Request("rol", domains=["criminal"], overrides={"steps": 60}))
+    opened.close()
+    return folder
+
+
+@pytest.fixture
+def trained(trained_folder, folder):
+    """A workspace with the fictional corpus and the run `rol-criminal`."""
+    shutil.copytree(trained_folder, folder)
+    opened = Workspace(folder)
+    yield opened
+    opened.close()
+
+
+@pytest.fixture(scope="session")
+def court():
+    return load_task("court")
+
+
+@pytest.fixture(scope="session")
+def embedder():
+    return Embedder(Encoder())
+
+
+@pytest.fixture(scope="session")
+def llm():
+    return Llama(catalog.find("smollm2-135m"))
+
+
+@pytest.fixture(scope="session")
+def data():
+    if not os.environ.get("DIALCLI_TEST_DATA"):
+        pytest.skip("DIALCLI_TEST_DATA names no folder of real corpora")
+    return Path(os.environ["DIALCLI_TEST_DATA"])
+
+
+@dataclass
+class Outcome:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        assert self.code == 0, self.err
+        return json.loads(self.out)
+
+    @property
+    def lines(self):
+        return [json.loads(line) for line in self.out.splitlines()]
+
+
+@pytest.fixture
+def cli(monkeypatch, capfd):
+    def run(*arguments, stdin=b""):
+        capfd.readouterr()
+        monkeypatch.setattr(sys, "argv", ["dialcli", *map(str, arguments)])
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin)))
+        with pytest.raises(SystemExit) as ending:
+            main()
+        return Outcome(ending.value.code or 0, *capfd.readouterr())
+
+    return run

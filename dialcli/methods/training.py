@@ -137,6 +137,8 @@ def calibrate_run(workspace: Workspace, run: Run, targets: Sequence[str], device
     if inside := sorted(set(targets) & set(record.domains)):
         raise DialError(f"{run.name} was trained on {', '.join(inside)}. Give --target other domains.")
     held_out = HeldOut.select(workspace, corpus, record.domains, targets, record.trained_on.values())
+    if empty := sorted(set(targets) - {entry.domain for entry in held_out.target}):
+        raise DialError(f"There is no validation case in {', '.join(empty)}. Give --target other domains, or none.")
     model = load_model(run, workspace.embeddings, device_flag)
     try:
         calibration = calibrate(model, held_out, probit=record.config.get("probit", True))

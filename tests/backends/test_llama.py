@@ -41,7 +41,10 @@ def test_a_checkpoint_with_llama_3_rotary_scaling_converts(cli, tmp_path):
     rope = {"rope_type": "llama3", "rope_theta": 1e4, "factor": 8.0, "low_freq_factor": 1.0, "high_freq_factor": 4.0}
     shape = {"hidden_size": 64, "intermediate_size": 64, "num_hidden_layers": 1, "num_attention_heads": 2}
     config = LlamaConfig(
-        49152, **shape, initializer_range=0.2, rope_parameters=rope | {"original_max_position_embeddings": 64}
+        vocab_size=49152,
+        **shape,
+        initializer_range=0.2,
+        rope_parameters=rope | {"original_max_position_embeddings": 64},
     )
     model = LlamaForCausalLM(config).eval()
     model.save_pretrained(tmp_path / "Tiny")
@@ -63,7 +66,7 @@ def test_transcript_text_never_becomes_control_tokens(llm):
 
 
 def test_a_template_with_no_system_role_still_gets_the_instructions(llm, monkeypatch):
-    template = "{% for m in messages %}{% if m.role == 'system' %}{{ raise_exception('no') }}{% endif %}[{{ m.content }}]{% endfor %}"
+    template = "{% for m in messages %}[{{ raise_exception('no') if m.role == 'system' else m.content }}]{% endfor %}"
     monkeypatch.setattr(llm.vocabulary, "_format", Jinja2ChatFormatter(template, "", ""))
     prompt = b"".join(map(llm.vocabulary.piece, llm.vocabulary.prompt(MESSAGES))).decode()
     assert prompt == f"[{MESSAGES[0].content}\n\n{MESSAGES[1].content}]"
@@ -77,9 +80,9 @@ def test_each_reply_follows_its_own_seed_and_opener(llm):
 
 
 def test_replies_decoded_together_do_not_see_each_other(llm):
-    samples = [Sample(0, "One, two, three, four,"), Sample(0, "Monday, Tuesday, Wednesday,")] * 5
+    samples = [Sample(0, "One, two, three, four,"), Sample(0, "Ten, twenty, thirty, forty,")] * 5
     together = replies(llm, samples, top_k=1)
-    assert [reply.split(",")[4].strip() for reply in together] == ["five", "Friday"] * 5
+    assert [reply.split(",")[4].strip() for reply in together] == ["five", "fifty"] * 5
 
 
 def test_a_prompt_is_evaluated_once_for_all_its_replies(llm):

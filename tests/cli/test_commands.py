@@ -38,6 +38,7 @@ def test_an_empty_workspace_says_which_command_comes_first(cli, command):
         ("eval rol-criminal@7", "rol-criminal@1"),
         ("calibrate rol-criminal --target space", "labor"),
         ("calibrate rol-criminal --target criminal", "other domains"),
+        ("calibrate rol-criminal --target civil-rights", "no validation case in civil-rights"),
         ("generate-candidates --llm gpt", "smollm2-135m"),
         ("generate-candidates --llm llama-3.1-8b", "--yes"),
         ("models pull gpt", "llama-3.2-3b"),
@@ -79,8 +80,8 @@ def test_generated_pools_reach_eval(cli, trained):
 
 def test_a_calibration_is_drawn_and_can_be_reused(cli, trained):
     assert "ALine-D" in cli("calibrate", "rol-criminal").out
-    line = cli("calibrate", "rol-criminal", "--target", "civil-rights", "regulatory", "--json").json
-    assert line["targets"] == ["civil-rights", "regulatory"] and 0 < line["predicted"]["aline_s"] < 1
+    line = cli("calibrate", "rol-criminal", "--target", "ip", "regulatory", "--json").json
+    assert line["targets"] == ["ip", "regulatory"] and 0 < line["predicted"]["aline_s"] < 1
     reused = cli("train", "rol", "--domain", "criminal", "--steps", 5, "--calibration", "rol-criminal", "--json").json
     assert (reused["run"], reused["version"], reused["k"], reused["b"]) == ("rol-criminal", 2, line["k"], line["b"])
     assert set(trained.runs.get("rol-criminal").record.validated_on) == set(

@@ -76,9 +76,9 @@ def test_bad_files_are_named_and_the_rest_goes_in(cli, tmp_path):
     assert "not valid JSON" in reasons["2016.1-t01.json"]
 
 
-@pytest.mark.parametrize("cut", [2048 + 100, 2048 + 600])
+@pytest.mark.parametrize("cut", [2048 + 100, 2048 + 600], ids=["in a header", "in a file"])
 def test_an_archive_that_is_cut_short_says_so_and_keeps_its_beginning(cli, tmp_path, cut):
-    (tmp_path / "a.tar").write_bytes(tar_of(FILES, "w")[: cut + 512])
+    (tmp_path / "a.tar").write_bytes(tar_of(FILES, "w")[:cut])
     done = cli("ingest", tmp_path / "a.tar", "--json").json
     assert done["dialogues"] == 1 and "cannot be read to its end" in done["skipped"][0]["reason"]
 

@@ -34,6 +34,9 @@ def test_titles_and_case_names_do_not_end_a_sentence():
         "The Court will be in recess until one o'clock.",
         "Well, I -- I don't see how that could --",
         "Okay.",
+        "We will hear next this morning in Case 13-1, Marlow v. Veridia. Mr. Pell?",
+        "Thank you. My questions have already been covered.",
+        "I'll afford you additional rebuttal time.",
     ],
 )
 def test_procedure_and_fragments_are_not_actions(court, text):
@@ -52,3 +55,8 @@ def test_procedure_and_fragments_are_not_actions(court, text):
 def test_questions_are_actions_but_only_the_agents(court, text):
     assert court.is_action(Turn("agent", text))
     assert not court.is_action(Turn("other", text))
+
+
+def test_rankers_see_no_courtesies_but_do_see_backchannels(court):
+    assert court.plain("Thank you, Chief Justice. Good morning, Mr. Pell. No, no. Why -- why so?") == "No, no. Why so?"
+    assert court.plain("Thank you, counsel.") == "Thank you, counsel."

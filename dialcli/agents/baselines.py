@@ -28,11 +28,8 @@ SIMILARITY_WEIGHTS = np.array(
 
 
 class RandomRanker:
-    def __init__(self, seed: int = 0) -> None:
-        self._seed = seed
-
     def score(self, choices: Sequence[Choice]) -> list[list[float]]:
-        chances = (random.Random(digest(self._seed, choice.candidates)) for choice in choices)
+        chances = (random.Random(digest(choice.candidates)) for choice in choices)
         return [[chance.random() for _ in choice.candidates] for chance, choice in zip(chances, choices, strict=True)]
 
 

@@ -48,12 +48,6 @@ class Encoder:
     def key(self) -> str:
         return digest(self._folder.name, self.precision)
 
-    def encode(self, texts: Sequence[str]) -> np.ndarray:
-        vectors = np.empty((len(texts), self.width), dtype=np.float32)
-        for rows, batch in self.batches(texts):
-            vectors[rows] = batch
-        return vectors
-
     def batches(self, texts: Sequence[str]) -> Iterator[tuple[list[int], np.ndarray]]:
         """Yield positions in `texts` with their vectors. Texts of like length go together, to spare padding."""
         for start in range(0, len(texts), _TEXTS_SORTED_TOGETHER):

@@ -74,26 +74,20 @@ def show(report: "Report") -> None:
     gaps = {(each.subset, each.metric, each.against): each for each in report.differences}
     for subset in report.subsets[:-1] or report.subsets:
         output.say(f"{report.corpus}, {report.split} split, {SUBSETS[subset]}", "bold")
-        results, rows = [each for each in report.results if each.subset == subset], []
-        for metric in dict.fromkeys(each.metric for each in results):
-            alike = [each for each in results if each.metric == metric]
-            rows.append(
-                [
-                    f"{metric}\n  {alike[0].n:,} in {alike[0].cases:,} cases",
-                    "\n".join(each.agent for each in alike),
-                    "\n".join(_interval(each, "") for each in alike),
-                    "\n".join(["", *(_interval(gaps[subset, metric, each.agent], "+") for each in alike[1:])]),
-                ]
-            )
-        output.table(["metric, states", "agent", "value ± 95%", "first's lead ± 95%"], rows)
+        rows = []
+        for each in (result for result in report.results if result.subset == subset):
+            gap = gaps.get((subset, each.metric, each.agent))
+            if gap is None:
+                rows.append([each.metric, f"{each.n:,} in {each.cases:,} cases", ""])
+            rows.append([f"  {each.agent}", _interval(each, ""), _interval(gap, "+") if gap else ""])
+        output.table(["", "value [95% interval]", f"lead of {report.first_agent}"], rows)
         output.say()
     output.say(report.verdict, "bold")
 
 
 def _interval(result: "Result", sign: str) -> str:
-    if result.low is None or result.high is None:
-        return f"{result.value:{sign}.3f}"
-    return f"{result.value:{sign}.3f} ± {max(result.high - result.value, result.value - result.low):.3f}"
+    bounds = "" if result.low is None else f" [{result.low:{sign}.3f}, {result.high:{sign}.3f}]"
+    return f"{result.value:{sign}.3f}{bounds}"
 
 
 def _describe(check: "Check") -> str:

@@ -78,7 +78,7 @@ def _newest_run_and_baselines(workspace: Workspace, corpus: str | None) -> list[
 def _unseen(corpus: Corpus, split: str, runs: Sequence[Run]) -> tuple[list[Entry], list[str]]:
     """Splits move as a corpus grows, so a run may have met what is now held out."""
     met = [run.record.trained_on | (run.record.validated_on if split == "test" else {}) for run in runs]
-    seen = corpus.cases_with(digest for dialogues in met for digest in dialogues.values())
+    seen = {case for dialogues in met for case in corpus.cases_with(dialogues)}
     entries = corpus.select(split)
     unseen = [entry for entry in entries if entry.case not in seen]
     left_out = len(entries) - len(unseen)

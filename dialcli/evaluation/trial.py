@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from dialcli import speech
 from dialcli.dialogue import Choice, Dialogue, Ranker, State
 from dialcli.experience import rewards
 from dialcli.experience.decisions import decisions
@@ -73,10 +72,11 @@ class Trial:
         pools = {row: self.pools[row] for row in ranked if self.pools[row].decision.dialogue.id in anchors}
         if not pools:
             return
-        offered = (speech.fluent(text) for pool in pools.values() for text in pool.candidates)
+        offered = (task.plain(text) for pool in pools.values() for text in pool.candidates)
         vectors = embedder.embed([*offered, *(text for texts in anchors.values() for text in texts)])
         terms = [
-            rewards.pick_terms(pool.candidates, anchors[pool.decision.dialogue.id], vectors) for pool in pools.values()
+            rewards.pick_terms(pool.candidates, anchors[pool.decision.dialogue.id], task, vectors)
+            for pool in pools.values()
         ]
         self.measures["pick_reward"] = Measure(
             list(pools), np.split(rewards.weighted(np.concatenate(terms), task), len(pools))

@@ -73,11 +73,18 @@ def generate(
         )
         for each in chosen
     ]
-    missing = [(key, each) for key, each in zip(keys, chosen, strict=True) if workspace.candidates.get(key) is None]
+    missing, candidates = [], 0
+    for key, decision in zip(keys, chosen, strict=True):
+        if (texts := workspace.candidates.get(key)) is None:
+            missing.append((key, decision))
+        else:
+            workspace.candidates.put(key, corpus.name, *decision.key, model.name, texts)
+            candidates += len(texts)
     for key, decision in progress.each(f"Writing candidates for {len(missing):,} states", missing):
         texts = write_candidates(decision.state, task, model, count, digest(decision.key, seed))
         workspace.candidates.put(key, corpus.name, *decision.key, model.name, texts)
-    return Generated(len(chosen), sum(len(workspace.candidates.get(key) or []) for key in keys), len(missing))
+        candidates += len(texts)
+    return Generated(len(chosen), candidates, len(missing))
 
 
 def _spread(workspace: Workspace, corpus: Corpus, entries: Sequence[Entry]) -> Iterator[Decision]:

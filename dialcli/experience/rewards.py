@@ -32,17 +32,17 @@ def anchors(dialogue: Dialogue, task: Task) -> tuple[str, str, str]:
     )
 
 
-def pick_terms(texts: Sequence[str], anchor_texts: Sequence[str], vectors: Vectors) -> np.ndarray:
+def pick_terms(texts: Sequence[str], anchor_texts: Sequence[str], task: Task, vectors: Vectors) -> np.ndarray:
     """[text, term]: each text's cosine with each anchor, NaN where the anchor is missing."""
-    cosines = vectors.of(map(speech.fluent, texts)) @ vectors.of(anchor_texts).T
+    cosines = vectors.of(map(task.plain, texts)) @ vectors.of(anchor_texts).T
     return np.where([bool(text) for text in anchor_texts], cosines, np.nan)
 
 
 def episode_terms(
-    episode: Sequence[Decision], anchor_texts: Sequence[str], vectors: Vectors, *, signed_polarity: bool
+    episode: Sequence[Decision], anchor_texts: Sequence[str], task: Task, vectors: Vectors, *, signed_polarity: bool
 ) -> np.ndarray:
     """[decision, term] for all the decisions of one dialogue, NaN where a term is missing."""
-    picks = pick_terms([decision.text for decision in episode], anchor_texts, vectors)
+    picks = pick_terms([decision.text for decision in episode], anchor_texts, task, vectors)
     polarity = np.array([_polarity_of_reply(decision) for decision in episode])
     next_object = np.append(picks[1:, PICK_TERMS.index("object")], np.nan)
     return np.column_stack([picks, polarity if signed_polarity else np.abs(polarity), next_object])

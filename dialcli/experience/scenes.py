@@ -1,4 +1,4 @@
-"""Choices prepared for scoring: windows, fluent candidates, and batches that share a context."""
+"""Choices prepared for scoring: windows, plain candidates, and batches that share a context."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -7,7 +7,6 @@ from itertools import groupby
 import numpy as np
 from scipy import sparse
 
-from dialcli import speech
 from dialcli.dialogue import Choice
 from dialcli.experience.window import Window, window
 from dialcli.tasks import Task
@@ -58,6 +57,6 @@ def _scene(choices: Sequence[Choice], task: Task) -> Scene:
     pools = np.full((len(choices), max(len(choice.candidates) for choice in choices)), -1)
     for pool, choice in zip(pools, choices, strict=True):
         pool[: len(choice.candidates)] = [
-            positions.setdefault(speech.fluent(text), len(positions)) for text in choice.candidates
+            positions.setdefault(task.plain(text), len(positions)) for text in choice.candidates
         ]
     return Scene([window(choice.state, task) for choice in choices], list(positions), pools)

@@ -8,7 +8,7 @@ from typing import Annotated
 import msgspec
 import numpy as np
 
-from dialcli import progress, speech
+from dialcli import progress
 from dialcli.dialogue import Choice, Dialogue, State
 from dialcli.errors import DialError
 from dialcli.experience import rewards
@@ -72,8 +72,8 @@ def build_transitions(
             "",
             *(text for texts in anchors for text in texts),
             *(text for dialogue in dialogues for text in (dialogue.context, dialogue.question)),
-            *(speech.fluent(turn.text) for dialogue in dialogues for turn in dialogue.turns),
-            *(speech.fluent(text) for texts in (*generated.values(), *faults.values()) for text in texts),
+            *(task.plain(turn.text) for dialogue in dialogues for turn in dialogue.turns),
+            *(task.plain(text) for texts in (*generated.values(), *faults.values()) for text in texts),
         ]
     )
     last_turns = [vectors.of(window(decision.state, task).last for decision in episode) for episode in episodes]
@@ -88,7 +88,7 @@ def build_transitions(
                 found + generated.get(each.key, [])[:_MOST_GENERATED] + faults[each.key]
                 for each, found in zip(episode, retrieved, strict=True)
             ]
-            earned = rewards.episode_terms(episode, anchor_texts, vectors, signed_polarity=config.signed_polarity)
+            earned = rewards.episode_terms(episode, anchor_texts, task, vectors, signed_polarity=config.signed_polarity)
             as_if_new = features.without(dialogue)
             for states in _views(episode, config, chance):
                 pools = _pools(episode, offered, config.contrasts, chance)
@@ -127,7 +127,7 @@ def _faults(decision: Decision, task: Task, chance: random.Random) -> list[str]:
     if not history:
         return []
     faults = [chance.choice(history[-2:]).text, decision.dialogue.question]
-    words = speech.fluent(history[-1].text).split()
+    words = task.plain(history[-1].text).split()
     length = chance.randint(*_PARROTED_WORDS)
     if history[-1].role != "agent" and len(words) >= length:
         start = chance.choice([len(words) - length, chance.randint(0, len(words) - length)])

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from dialcli import speech
 from dialcli.dialogue import State
 from dialcli.tasks import Task
 
@@ -12,7 +11,7 @@ TURNS_A_SIDE = 3
 
 @dataclass(frozen=True)
 class Window:
-    """The last turns of each side as fluent text, newest first, padded with empty strings."""
+    """The last turns of each side as plain text, newest first, padded with empty strings."""
 
     context: str
     partner: tuple[str, ...]
@@ -41,6 +40,6 @@ def window(state: State, task: Task) -> Window:
         if len(sides[by_agent]) == TURNS_A_SIDE:
             break
         agent_spoke_last |= by_agent and newest
-        sides[by_agent].append(speech.fluent(turn.text))
+        sides[by_agent].append(task.plain(turn.text))
     partner, agent = ((*sides[side], *[""] * TURNS_A_SIDE)[:TURNS_A_SIDE] for side in (False, True))
     return Window(state.context, partner, agent, agent_spoke_last, after_procedure)

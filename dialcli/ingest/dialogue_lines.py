@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 
 from dialcli.dialogue import Dialogue
+from dialcli.ingest.oyez import FileName
 from dialcli.ingest.reader import Found, Reader, json_text
 from dialcli.ingest.sources import File, Skipped
 from dialcli.tasks import Task
@@ -30,6 +31,10 @@ class DialogueLinesReader(Reader):
             return
         if not text.strip():
             yield Skipped(file.source, "the file is empty")
+            return
+        if re.match(r"\s*(\[|\{\s*\n)", text):
+            yield Skipped(file.source, "not JSON Lines; write one whole dialogue on each line")
+            return
         for number, line in enumerate(re.split(r"\r\n?|\n", text), start=1):
             if line.strip():
                 yield _parse(f"{file.source}, line {number}", line)
@@ -38,12 +43,15 @@ class DialogueLinesReader(Reader):
 def _parse(source: str, line: str) -> Found | Skipped:
     try:
         fields = msgspec.json.decode(line, type=dict[str, Any])
-        dialogue = msgspec.convert({key: value for key, value in fields.items() if value is not None}, Dialogue)
+        dialogue = msgspec.convert({key.lower(): value for key, value in fields.items() if value is not None}, Dialogue)
     except (msgspec.DecodeError, RecursionError) as error:
-        return Skipped(source, f"not a dialogue as `dialcli export` writes it, one a line: {error}")
+        return Skipped(source, f"not a dialogue as `dialcli export` writes it (roles: agent, partner, other): {error}")
     if not dialogue.turns or not dialogue.id.strip():
         return Skipped(source, "the dialogue has no turns or no id")
-    return Found(source, replace(dialogue, goal=dialogue.goal or None))
+    hearing = FileName.parse(f"{dialogue.id}.json")
+    case = dialogue.case or (hearing.case if hearing else dialogue.id)
+    domain = "-".join(dialogue.domain.lower().split())
+    return Found(source, replace(dialogue, case=case, domain=domain, goal=dialogue.goal or None))
 
 
 def to_line(dialogue: Dialogue, task: Task) -> bytes:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import msgspec
 
+from dialcli import progress
 from dialcli.dialogue import Dialogue, Turn
 from dialcli.ingest.cleaning import UNKNOWN_SPEAKER, html_to_text, mend
 from dialcli.ingest.reader import Found, Reader, json_text
@@ -18,6 +19,7 @@ MIRROR = "https://github.com/walkerdb/supreme_court_transcripts/archive/refs/hea
 
 _FILE_NAME = re.compile(r"(?P<term>\d{4})(?:-\d{4})?\.(?P<docket>.+?)(?:-t(?P<hearing>\d+))?\.json", re.IGNORECASE)
 _DAY = re.compile(r"([A-Za-z]{3})[a-z]*\.? (\d{1,2}),? (\d{4})")
+_NO_NAME = re.compile(r"unknown|unidentified", re.IGNORECASE)
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 
 
@@ -84,6 +86,11 @@ class FileName:
     def stem(self) -> str:
         return f"{self.term}.{self.docket}"
 
+    @property
+    def case(self) -> str:
+        """A docket that holds its year names one case, even if that is argued again in the next term."""
+        return self.docket.replace("_", "-") if re.fullmatch(r"\d\d-\d+|\d+[-_]orig", self.docket) else self.stem
+
 
 @dataclass(frozen=True)
 class _Waiting:
@@ -135,6 +142,8 @@ class OyezReader(Reader):
             yield from (_read(waiting, case) for waiting in self._waiting.pop(name.stem, []))
 
     def finish(self) -> Iterator[Found | Skipped]:
+        if self._waiting:
+            progress.note(f"Read without a case file, so with no context or conclusion: {', '.join(self._waiting)}")
         for hearings in self._waiting.values():
             yield from (_read(waiting, _Case(name=None)) for waiting in hearings)
         for stem, source in self._unheard.items():
@@ -158,8 +167,7 @@ def _read(waiting: _Waiting, case: _Case) -> Found | Skipped:
     dialogue = Dialogue(
         id=f"{name.stem}-t{name.hearing:02}",
         turns=tuple(turns),
-        # A docket that holds its year names one case, even if that is argued again in the next term.
-        case=name.docket.replace("_", "-") if re.fullmatch(r"\d\d-\d+|\d+[-_]orig", name.docket) else name.stem,
+        case=name.case,
         title=case.name or transcript.title or "",
         context="\n\n".join(part for part in parts if part),
         question=question,
@@ -181,7 +189,7 @@ def _day_heard(waiting: _Waiting, case: _Case) -> datetime.date:
 def _turns(section: _Section, day: datetime.date) -> Iterator[Turn]:
     for turn in section.turns or []:
         text = " ".join(block.text or "" for block in turn.text_blocks or [])
-        if turn.speaker is None or not turn.speaker.name:
+        if turn.speaker is None or not turn.speaker.name or _NO_NAME.match(turn.speaker.name):
             yield Turn("other", text, UNKNOWN_SPEAKER)
         else:
             yield Turn("agent" if _sat_on(turn.speaker, day) else "partner", text, turn.speaker.name)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
+from dialcli import progress
 from dialcli.errors import DialError, unknown
 from dialcli.ingest import splits
 from dialcli.ingest.dialogue_lines import DialogueLinesReader
@@ -43,7 +44,7 @@ def ingest(
     store = workspace.corpora
     before = {name: len(store.get(name).entries) for name in store.tasks()}
     skipped: list[Skipped] = []
-    read_any = False
+    read_any, guessed = False, 0
     try:
         for reader, item in read(sources, format, terms):
             if isinstance(item, Skipped):
@@ -56,13 +57,18 @@ def ingest(
                 continue
             known = (database and database.domain(item.dialogue)) or item.dialogue.domain
             domain = known or shipped_classifier().predict(item.dialogue)
-            store.put(corpus, task, replace(item.dialogue, domain=domain), domain_guessed=not known)
+            guessed += not known
+            if not store.put(corpus, task, replace(item.dialogue, domain=domain), domain_guessed=not known):
+                skipped.append(Skipped(item.source, "already stored with another context or goal, which is kept"))
     finally:
         # Also after Ctrl-C, so that what went in can be used.
         if corpus in store.tasks():
             store.set_splits(corpus, splits.assign(store.get(corpus).entries))
     if not read_any:
         raise _nothing_readable(skipped, terms)
+    if guessed:
+        why = "--scdb does not cover them" if scdb else "--scdb would give the recorded ones"
+        progress.note(f"The domains of {guessed:,} dialogues were guessed by the shipped classifier; {why}.")
     stored = store.get(corpus)
     return Ingested(stored, len(stored.entries) - before.get(stored.name, 0), skipped)
 

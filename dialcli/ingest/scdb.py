@@ -82,9 +82,14 @@ def _rows(file: File) -> Iterator[tuple[tuple[int, str], str]]:
         for row in table:
             term, docket, issue, area = (row[name].strip() for name in _COLUMNS)
             if docket and area not in ("", "NA"):
-                yield (int(float(term)), docket_key(docket)), domain_of(int(float(issue or 0)), int(float(area)))
+                yield (_whole(term), docket_key(docket)), domain_of(_whole(issue or "0"), _whole(area))
     except (ValueError, KeyError, csv.Error) as error:
         raise DialError(
             f"--scdb {file.source}, row {table.line_num} after the header: {error}. "
             "The columns term, issue and issueArea must hold plain numbers."
         ) from error
+
+
+def _whole(text: str) -> int:
+    # A column with gaps comes back from pandas as 1.0, 2.0 and so on.
+    return int(text.removesuffix(".0"))

@@ -28,6 +28,7 @@ _READ_ERRORS = (
     lzma.LZMAError,
     zlib.error,
     http.client.HTTPException,
+    ValueError,  # a malformed URL
     RuntimeError,  # zipfile's word for an encrypted member
 )
 
@@ -149,7 +150,7 @@ class _WholeHeader(tarfile.TarInfo):
         except tarfile.HeaderError as error:
             if type(error).__name__ == "EOFHeaderError":
                 raise
-            raise tarfile.ReadError(f"the archive is cut short or damaged ({error})") from error
+            raise tarfile.ReadError(f"it is cut short, damaged, or no tar archive ({error})") from error
 
 
 class _Counted(io.RawIOBase):

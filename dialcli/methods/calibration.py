@@ -1,6 +1,6 @@
 """Measures a model's agreement in and out of domain, and predicts its hit rate where it has no labels."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -78,9 +78,9 @@ class HeldOut:
         corpus: Corpus,
         domains: Sequence[str],
         targets: Sequence[str],
-        trained_on: Iterable[str],
+        trained_on: Mapping[str, str],
     ) -> "HeldOut":
-        """With no `targets`, all other domains. `trained_on` holds the digests of dialogues to leave out."""
+        """With no `targets`, all other domains. The cases of `trained_on` are left out."""
         targets = targets or [domain for domain in corpus.domains if domain not in domains]
         seen = corpus.cases_with(trained_on)
         source, target = (

@@ -13,7 +13,7 @@ from dialcli.methods.learning import Step, Weight
 class ConservativeQLearning(DoubleDQN, frozen=True, kw_only=True):
     """Double DQN's loss, plus conservative_weight * (logsumexp_a Q(s, a) - Q(s, logged))."""
 
-    conservative_weight: Weight = 10.0
+    conservative_weight: Weight = 20.0
 
     paper: ClassVar[Mapping[str, Any]] = {**DoubleDQN.paper, "conservative_weight": 1.0}
 

@@ -1,6 +1,7 @@
 """From a request to a saved run, and from a saved run back to a model."""
 
 import datetime
+import re
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -46,7 +47,8 @@ class Request:
 
     @property
     def run_name(self) -> str:
-        return self.name or "-".join([self.method, *self.domains, *[self.preset] * (self.preset != "default")])
+        parts = [self.method, *self.domains, *[self.preset] * (self.preset != "default")]
+        return self.name or re.sub(r"[^\w.-]+", "-", "-".join(parts))
 
 
 def configure(method: str, preset: str, overrides: Mapping[str, Any]) -> RankingMethod:
@@ -85,7 +87,7 @@ def train(workspace: Workspace, request: Request) -> Run:
     }
     features = RelationalFeatures.fit(dialogues) if method.features == "relations" else EmbeddingFeatures()
     transitions = build_transitions(dialogues, generated, task, features, embedder, method, request.seed)
-    held_out = HeldOut.select(workspace, corpus, domains, (), trained_on.values())
+    held_out = HeldOut.select(workspace, corpus, domains, (), trained_on)
 
     config = msgspec.to_builtins(method) | {"encoder": embedder.encoder.name}
     shaped_by = [(each.context, each.goal) for each in dialogues], trained_on, sorted(generated.items()), task
@@ -136,7 +138,7 @@ def calibrate_run(workspace: Workspace, run: Run, targets: Sequence[str], device
     corpus = workspace.corpora.get(record.corpus)
     if inside := sorted(set(targets) & set(record.domains)):
         raise DialError(f"{run.name} was trained on {', '.join(inside)}. Give --target other domains.")
-    held_out = HeldOut.select(workspace, corpus, record.domains, targets, record.trained_on.values())
+    held_out = HeldOut.select(workspace, corpus, record.domains, targets, record.trained_on)
     if empty := sorted(set(targets) - {entry.domain for entry in held_out.target}):
         raise DialError(f"There is no validation case in {', '.join(empty)}. Give --target other domains, or none.")
     model = load_model(run, workspace.embeddings, device_flag)

@@ -26,6 +26,7 @@ class Actions(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     question: int
     cut_off: int
     procedure: tuple[str, ...]
+    backchannel: str
 
 
 class Task(msgspec.Struct, frozen=True, forbid_unknown_fields=True, dict=True):
@@ -38,36 +39,49 @@ class Task(msgspec.Struct, frozen=True, forbid_unknown_fields=True, dict=True):
 
     def is_action(self, turn: Turn) -> bool:
         """Whether the agent made a move here, and not a procedural remark or a fragment."""
-        return turn.role == "agent" and self._is_move(turn.text)
-
-    @cached_property
-    def _is_move(self) -> Callable[[str], bool]:
-        # Each turn is asked about again for every state that has it in view.
-        return lru_cache(maxsize=1024)(self._has_substance)
-
-    def _has_substance(self, text: str) -> bool:
-        substance = self.substance(text)
+        if turn.role != "agent":
+            return False
+        substance = self._read(turn.text)[1]
         length = len(substance.split())
         if "?" in substance:
             return length >= self.actions.question
-        return length >= (self.actions.cut_off if speech.is_cut_off(text) else self.actions.statement)
+        return length >= (self.actions.cut_off if speech.is_cut_off(turn.text) else self.actions.statement)
 
-    def substance(self, text: str) -> str:
-        """The fluent text without its procedural sentences."""
-        said = speech.sentences(speech.fluent(text))
-        return " ".join(sentence for sentence in said if not self._procedure.fullmatch(sentence.rstrip(".?!, ")))
+    def plain(self, text: str) -> str:
+        """What rankers and rewards see: fluent text, without the courtesies that tell whose turn it is."""
+        return self._read(text)[0] or speech.fluent(text)
 
     def cited(self, text: str) -> list[str]:
         return self._authorities.findall(text)
 
     @cached_property
-    def _procedure(self) -> re.Pattern[str]:
-        phrase = "|".join(self.actions.procedure)
-        return re.compile(rf"(?>(?:{phrase})(?!\w)[,;:]?\s*)+", re.IGNORECASE)
+    def _read(self) -> Callable[[str], tuple[str, str]]:
+        """A text without its procedural sentences, and without its backchannels too."""
+        backchannel = _made_of(self.actions.backchannel)
+        filler = _made_of(*self.actions.procedure, self.actions.backchannel)
+
+        # Each turn is read again for every state that has it in view.
+        @lru_cache(maxsize=4096)
+        def read(text: str) -> tuple[str, str]:
+            plain, substance = [], []
+            for sentence in speech.sentences(speech.fluent(text)):
+                bare = sentence.rstrip(".?!, ")
+                if not filler.fullmatch(bare):
+                    plain.append(sentence)
+                    substance.append(sentence)
+                elif backchannel.fullmatch(bare):
+                    plain.append(sentence)
+            return " ".join(plain), " ".join(substance)
+
+        return read
 
     @cached_property
     def _authorities(self) -> re.Pattern[str]:
         return re.compile("|".join(self.authorities))
+
+
+def _made_of(*phrases: str) -> re.Pattern[str]:
+    return re.compile(rf"(?>(?:{'|'.join(phrases)})(?!\w)[,;:]?\s*)+", re.IGNORECASE)
 
 
 @cache

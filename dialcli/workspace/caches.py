@@ -30,9 +30,10 @@ class CandidateStore:
         return None if row is None else json.loads(row[0])
 
     def put(self, key: str, corpus: str, dialogue: str, turn: int, model: str, texts: Sequence[str]) -> None:
+        """Store a state's candidates as its newest, also if they were there before."""
         with self._database:
             self._database.execute(
-                "INSERT OR IGNORE INTO candidates VALUES (?, ?, ?, ?, ?, ?)",
+                "INSERT OR REPLACE INTO candidates VALUES (?, ?, ?, ?, ?, ?)",
                 (key, corpus, dialogue, turn, model, json.dumps(list(texts))),
             )
 

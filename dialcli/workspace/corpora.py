@@ -50,10 +50,10 @@ class Corpus:
             raise unknown("domain", domain, self.domains)
         return [entry for entry in self.entries if entry.domain in wanted and split in (None, entry.split)]
 
-    def cases_with(self, digests: Iterable[str]) -> set[str]:
-        """The cases that hold any of these transcripts."""
-        wanted = set(digests)
-        return {entry.case for entry in self.entries if entry.digest in wanted}
+    def cases_with(self, dialogues: Mapping[str, str]) -> set[str]:
+        """The cases that hold any of these dialogues, known by id or, under another id, by digest."""
+        digests = set(dialogues.values())
+        return {entry.case for entry in self.entries if entry.id in dialogues or entry.digest in digests}
 
 
 def spread(entries: Iterable[Entry], limit: int | None) -> list[Entry]:
@@ -124,23 +124,23 @@ class CorpusStore:
                 return f"{id} is already stored with other turns; ingest this under another --corpus"
         return None
 
-    def put(self, corpus: str, task: str, dialogue: Dialogue, *, domain_guessed: bool) -> None:
-        """Add a dialogue. For one already stored, fill in what is new and erase nothing."""
+    def put(self, corpus: str, task: str, dialogue: Dialogue, *, domain_guessed: bool) -> bool:
+        """Add a dialogue, or fill in what the stored one lacks. False if that keeps another context or goal."""
         with self._database:
             self._database.execute("INSERT OR IGNORE INTO corpora VALUES (?, ?)", (corpus, task))
-            self._database.execute(
+            [(context, goal)] = self._database.execute(
                 """INSERT INTO dialogues VALUES (?, ?, ?, ?, ?, ?, ?, ?, NULL, ?, ?, ?, ?, ?, ?)
                 ON CONFLICT DO UPDATE SET
-                    title = iif(excluded.context = '', title, excluded.title),
-                    context = iif(excluded.context = '', context, excluded.context),
-                    question = iif(excluded.question = '', question, excluded.question),
-                    goal = coalesce(excluded.goal, goal),
+                    title = iif(context = '' AND excluded.title != '', excluded.title, title),
+                    context = iif(context = '', excluded.context, context),
+                    question = iif(question = '', excluded.question, question),
+                    goal = coalesce(goal, excluded.goal),
                     date = coalesce(date, excluded.date),
                     own_split = coalesce(excluded.own_split, own_split),
                     domain = iif(
-                        NOT excluded.domain_guessed OR (domain_guessed AND excluded.context != ''),
-                        excluded.domain, domain),
-                    domain_guessed = domain_guessed AND excluded.domain_guessed""",
+                        NOT excluded.domain_guessed OR (domain_guessed AND context = ''), excluded.domain, domain),
+                    domain_guessed = domain_guessed AND excluded.domain_guessed
+                RETURNING context, goal""",
                 (
                     corpus,
                     dialogue.id,
@@ -158,6 +158,7 @@ class CorpusStore:
                     msgspec.json.encode(dialogue.turns).decode(),
                 ),
             )
+        return dialogue.context in ("", context) and dialogue.goal in (None, goal)
 
     def set_splits(self, corpus: str, by_case: Mapping[str, Split]) -> None:
         entries = self.get(corpus).entries

@@ -10,15 +10,19 @@ from dialcli.experience.embeddings import Embedder
 TEXTS = ["Why is a boat unlike a car?", "The statute says nothing about vessels that are moored for years on end."]
 
 
+def encode(encoder, texts):
+    return Embedder(encoder).embed(texts).of(texts)
+
+
 def test_the_export_agrees_with_sentence_transformers(embedder):
     expected = SentenceTransformer(DEFAULT_ENCODER, device="cpu").encode(TEXTS)
-    assert ((embedder.encoder.encode(TEXTS) * expected).sum(axis=1) > 0.97).all()
+    assert ((encode(embedder.encoder, TEXTS) * expected).sum(axis=1) > 0.97).all()
 
 
 def test_a_long_turn_keeps_its_end(embedder):
     filler = "The record in this matter is long and rather dull. " * 100
-    plain, start, end = embedder.encoder.encode(
-        [filler, "Penguins eat herring. " * 30 + filler, filler + "Penguins eat herring. " * 30]
+    plain, start, end = encode(
+        embedder.encoder, [filler, "Penguins eat herring. " * 30 + filler, filler + "Penguins eat herring. " * 30]
     )
     assert plain @ start > 0.99 and plain @ end < 0.9
 
@@ -35,7 +39,7 @@ def test_a_plain_bert_in_a_folder_is_mean_pooled(tmp_path):
     bert.save_pretrained(tmp_path / "bert")
     tokenizer.save_pretrained(tmp_path / "bert")
     mean = bert(**tokenizer(TEXTS[0], return_tensors="pt")).last_hidden_state[0].mean(0).detach().numpy()
-    assert Encoder(str(tmp_path / "bert")).encode(TEXTS)[0] @ mean / np.linalg.norm(mean) > 0.99
+    assert encode(Encoder(str(tmp_path / "bert")), TEXTS)[0] @ mean / np.linalg.norm(mean) > 0.99
 
 
 def test_a_folder_that_holds_no_model_is_a_clear_error(tmp_path):

@@ -124,3 +124,17 @@ def test_names_from_a_file_stay_text_on_the_screen(cli, tmp_path):
     (tmp_path / "own.jsonl").write_text(json.dumps(line))
     shown = cli("ingest", tmp_path / "own.jsonl").out
     assert "[/red]" in shown and "\x1b" not in shown
+
+
+def test_a_stored_context_is_kept_and_the_other_one_named(cli, tmp_path):
+    cli("ingest", write_folder(tmp_path / "in", oyez_files()))
+    [skipped] = cli("ingest", write_folder(tmp_path / "in", oyez_files(question="Why?")), "--json").json["skipped"]
+    assert "another context" in skipped["reason"] and cli("export").lines[0]["question"] == "Was a warrant needed?"
+
+
+def test_hearings_of_a_case_stay_together_in_lines_that_name_no_case(cli, tmp_path):
+    ids = "2008.08-205-t01", "2009.08-205-t02"
+    lines = [{"id": id, "Domain": "Civil Rights ", "turns": [{"role": "agent", "text": id}]} for id in ids]
+    (tmp_path / "own.jsonl").write_text("\n".join(map(json.dumps, lines)))
+    cli("ingest", tmp_path / "own.jsonl")
+    assert {(line["case"], line["domain"]) for line in cli("export").lines} == {("08-205", "civil-rights")}

@@ -19,7 +19,7 @@ def kill_when(ready, *arguments):
 
 def rows(folder, table):
     with closing(sqlite3.connect(folder / "dialcli.sqlite")) as database:
-        return database.execute(f"SELECT rowid, * FROM {table}").fetchall()
+        return database.execute(f"SELECT * FROM {table} ORDER BY rowid").fetchall()
 
 
 def test_generation_carries_on(cli, trained, folder, llm):

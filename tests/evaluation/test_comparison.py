@@ -1,4 +1,3 @@
-import datetime
 from dataclasses import replace
 
 import pytest
@@ -49,10 +48,11 @@ def test_what_a_run_trained_on_is_left_out_when_the_splits_move(trained):
     assert f"{seen} test dialogues are left out" in report.notes[0]
 
 
-def test_a_training_transcript_is_recognised_in_another_corpus(trained):
+@pytest.mark.parametrize("changed", [{"id": "x"}, {"turns": argument().turns}], ids=["renamed", "edited"])
+def test_a_training_dialogue_is_recognised_in_another_corpus(trained, changed):
     corpus = trained.corpora.get(None)
     [dialogue] = trained.corpora.read(corpus, corpus.select("train", ["criminal"])[:1])
-    renamed = replace(dialogue, id="x", case="x", date=datetime.date(2040, 1, 1))
+    renamed = replace(dialogue, case="x", **changed)
     trained.corpora.put("copy", "court", renamed, domain_guessed=False)
     trained.corpora.set_splits("copy", {"x": "test"})
     with pytest.raises(DialError, match="no unseen dialogue"):

@@ -137,3 +137,11 @@ def test_a_prompt_fits_the_model_and_keeps_the_question_and_the_last_words(court
     messages = fitted_prompt(State(context, history), court, llm)
     assert llm.count_tokens(messages) <= llm.prompt_tokens
     assert "Was a warrant needed?" in messages[1].content and "So the search fails." in messages[1].content
+
+
+def test_going_back_to_an_earlier_seed_brings_its_candidates_back(trained):
+    corpus, pools = trained.corpora.get(None), []
+    for seed in (0, 1, 0):
+        generate(trained, corpus, corpus.entries, Scripted(), limit=2, count=3, seed=seed)
+        pools.append(trained.candidates.by_state(corpus.name))
+    assert pools[0] == pools[2] != pools[1]

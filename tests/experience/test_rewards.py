@@ -24,7 +24,7 @@ VECTORS = Vectors(
 
 def terms(court, dialogue=DIALOGUE, signed=False):
     return rewards.episode_terms(
-        decisions(dialogue, court), rewards.anchors(dialogue, court), VECTORS, signed_polarity=signed
+        decisions(dialogue, court), rewards.anchors(dialogue, court), court, VECTORS, signed_polarity=signed
     )
 
 

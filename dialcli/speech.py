@@ -4,14 +4,15 @@ import re
 from functools import lru_cache
 
 _DASH = r"(?:--+|\u2014)"
-_DASHES = re.compile(rf"\s*{_DASH}\s*")
+_DASHES = re.compile(_DASH)
 _CUT_OFF = re.compile(rf"(?:{_DASH}|\s-)[\s\"'\u201d\u2019.]*$")
 _CUTS_IN = re.compile(rf"\s*{_DASH}")
 _WORD = re.compile(r"\w+(?:['\u2019]\w+)*")
 # A full stop after a title, an initial or "v" does not end a sentence.
 _SENTENCE_GAP = re.compile(
-    r"(?<!\bMr\.)(?<!\bMs\.)(?<!\bMrs\.)(?<!\bDr\.)(?<!\bv\.)(?<!\b[A-Z]\.)"
-    r"(?:(?<=[.?!])|(?<=[.?!][\"\u201d]))\s+(?=[\"\u201c]?[A-Z])"
+    r"\s(?:(?<=[.?!]\s)|(?<=[.?!][\"\u201d]\s))"
+    r"(?<!\bM[rs]\.\s)(?<!\bMrs\.\s)(?<!\bDr\.\s)(?<!\b[vA-Z]\.\s)"
+    r"\s*(?=[\"\u201c]?[A-Z])"
 )
 _STAGE_DIRECTION = re.compile(
     r"[(\[]\s*(?:laugh\w*|inaudible|voice \w?verlap|attempt to laughter|no response|(?:luncheon )?recess"

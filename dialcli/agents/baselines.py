@@ -20,9 +20,9 @@ _ENDING_WORDS = 25
 # Columns: the partner's last words, then the partner's and the agent's turns in alternation, newest first.
 SIMILARITY_WEIGHTS = np.array(
     [
-        [0.0, 1.0, 0.55, -0.35, 0.11, -0.48, -0.05],
-        [0.51, 1.61, 1.7, 0.41, 0.97, -0.47, 0.4],
-        [1.25, 1.73, 2.43, 0.63, 1.6, 0.41, 0.73],
+        [0.0, 1.0, 0.51, -0.33, 0.07, -0.47, 0.01],
+        [0.56, 1.36, 1.68, 0.25, 0.95, -0.52, 0.37],
+        [1.12, 1.5, 2.14, 0.32, 1.29, 0.41, 0.64],
     ]
 )
 

@@ -29,9 +29,17 @@ class Bags:
 
     def tf_idf(self, *, pairs: bool) -> sparse.csr_array:
         """Unit rows over words, or over word pairs."""
-        weights = self.rarity * (self.is_pair == pairs)
-        lengths = np.sqrt(self.holds @ weights**2) + 1e-6
-        return (self.holds * weights / lengths[:, None]).tocsr()
+        unit = weighted_columns(self.holds, self.rarity * (self.is_pair == pairs))
+        unit.data /= np.repeat(np.sqrt(unit.power(2).sum(axis=1)), np.diff(unit.indptr))
+        return unit
+
+
+def weighted_columns(matrix: sparse.csr_array, weights: np.ndarray) -> sparse.csr_array:
+    """A copy with each column times its weight. Zeros are dropped, which makes later products cheap."""
+    result = matrix.copy()
+    result.data *= weights[result.indices]
+    result.eliminate_zeros()
+    return result
 
 
 @dataclass(frozen=True)

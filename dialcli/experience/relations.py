@@ -12,7 +12,7 @@ from dialcli import speech
 from dialcli.dialogue import Dialogue
 from dialcli.experience.embeddings import Vectors
 from dialcli.experience.features import Inputs
-from dialcli.experience.lexicon import Bags, Lexicon, word_hash
+from dialcli.experience.lexicon import Bags, Lexicon, weighted_columns, word_hash
 from dialcli.experience.scenes import Scene
 
 _COMPARED_TURNS = 5
@@ -105,7 +105,7 @@ def _overlap_by_age(
     repeated = sparse.csr_array(sum(holds[span] for span in said[1:]) > 1, dtype=np.float32)
 
     def shared(states: sparse.csr_array, weights: np.ndarray, texts: slice = candidates) -> np.ndarray:
-        return scene.paired((states * weights.astype(np.float32)).tocsr(), holds[texts])
+        return scene.paired(weighted_columns(states, weights), holds[texts])
 
     def total(weights: np.ndarray) -> np.ndarray:
         return (holds[candidates] @ weights.astype(np.float32))[scene.pools]

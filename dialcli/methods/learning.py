@@ -31,7 +31,7 @@ _WARM_UP = 0.1
 class LearningConfig(ExperienceConfig, frozen=True, kw_only=True):
     members: Count = 5
     hidden: Count = 64
-    steps: Count = 1200
+    steps: Count = 800
     batch: Count = 128
     learning_rate: Weight = 3e-3
     anneal: bool = True

@@ -29,4 +29,7 @@ def clustered_mean(
         return Estimate(mean, None, None, len(values), count)
     error = np.sqrt(count / (count - 1) * (residuals**2).sum()) / len(values)
     margin = float(stdtrit(count - 1, 0.975) * error)
+    if mean in bounds:
+        # All misses or all hits show no spread, yet prove little: take the exact binomial bound over cases.
+        margin = (1 - 0.025 ** (1 / count)) * (bounds[1] - bounds[0])
     return Estimate(mean, max(mean - margin, bounds[0]), min(mean + margin, bounds[1]), len(values), count)

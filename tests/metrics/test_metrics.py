@@ -58,3 +58,9 @@ def test_rouge_and_top_selection():
     scores = overlap("was the boat moored there", "is the boat moored")
     assert (scores.rouge_2, scores.rouge_l, scores.top_selection) == pytest.approx((4 / 7, 2 / 3, 0))
     assert overlap("Was the boat moored?", "was the boat moored").top_selection == 1
+
+
+def test_no_hit_in_a_few_cases_is_no_certainty():
+    # The Clopper-Pearson upper bound for 0 of 10 is 0.308.
+    estimate = clustered_mean(np.zeros(10), list("abcdefghij"), (0, 1))
+    assert (estimate.low, estimate.high) == pytest.approx((0, 0.308), abs=1e-3)

@@ -27,7 +27,7 @@ def load_ranker(
 ) -> Ranker:
     store = workspace.embeddings if cache_embeddings else None
     if run := find_run(workspace, name):
-        from dialcli.methods.training import load_model
+        from dialcli.methods.saved import load_model
 
         return load_model(run, store, device)
     if name == "random":

@@ -22,7 +22,7 @@ def calibrate(
 ) -> None:
     """Fit the agreement line, and predict a run's hit rate."""
     from dialcli.cli import output
-    from dialcli.methods.training import calibrate_run
+    from dialcli.methods.saved import calibrate_run
     from dialcli.progress import note
 
     if more_targets and not target:

@@ -35,7 +35,7 @@ def demo(
     from dialcli.evaluation.comparison import compare
     from dialcli.experience.generation import generate
     from dialcli.ingest import pipeline
-    from dialcli.methods import training
+    from dialcli.methods import saved, training
 
     workspace = open_workspace(context, settings.cache_folder() / "demo")
 
@@ -61,7 +61,7 @@ def demo(
     run = training.train(workspace, request)
 
     step(4, "Calibrate")
-    calibration = training.calibrate_run(workspace, run, (), device)
+    calibration = saved.calibrate_run(workspace, run, (), device)
     if not as_json:
         calibrate.show(calibration)
 
@@ -71,7 +71,7 @@ def demo(
         evaluate.show(report)
 
     step(6, "Question counsel in fictional cases that the agent has not seen")
-    ranker = training.load_model(run, workspace.embeddings, device)
+    ranker = saved.load_model(run, workspace.embeddings, device)
     questions = []
     for exchange in _exchanges(
         RankingAgent(ranker.task, model, ranker), list(workspace.corpora.read(corpus, corpus.select("test")))
@@ -96,6 +96,6 @@ def demo(
 
 def _exchanges(agent: "Agent", dialogues: "list[Dialogue]") -> Iterator[dict[str, str]]:
     for dialogue in dialogues:
-        second_answer = [number for number, turn in enumerate(dialogue.turns) if turn.role == "partner"][2]
-        move = agent.respond(dialogue.state_before(second_answer + 1))
-        yield {"case": dialogue.title, "counsel": dialogue.turns[second_answer].text, "question": move.text}
+        answer = [number for number, turn in enumerate(dialogue.turns) if turn.role == "partner"][2]
+        move = agent.respond(dialogue.state_before(answer + 1))
+        yield {"case": dialogue.title, "counsel": dialogue.turns[answer].text, "question": move.text}

@@ -7,6 +7,7 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
+from dialcli.errors import DialError
 from dialcli.experience.decisions import decisions
 from dialcli.experience.pools import Pool, argument_pools
 from dialcli.files import staged
@@ -59,7 +60,10 @@ class Calibration(msgspec.Struct, frozen=True):
     @classmethod
     def load(cls, run_folder: Path) -> "Calibration | None":
         path = run_folder / _FILE
-        return msgspec.json.decode(path.read_bytes(), type=cls) if path.exists() else None
+        try:
+            return msgspec.json.decode(path.read_bytes(), type=cls) if path.exists() else None
+        except msgspec.DecodeError as error:
+            raise DialError(f"{path} is damaged ({error}). Run `dialcli calibrate` on that run again.") from error
 
 
 @dataclass(frozen=True)

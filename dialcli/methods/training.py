@@ -1,4 +1,4 @@
-"""From a request to a saved run, and from a saved run back to a model."""
+"""From a request to a saved run."""
 
 import datetime
 import re
@@ -9,7 +9,6 @@ from importlib.metadata import version
 from typing import Any
 
 import msgspec
-import safetensors
 
 from dialcli import progress
 from dialcli.backends import device
@@ -21,13 +20,11 @@ from dialcli.experience.relations import RelationalFeatures
 from dialcli.experience.transitions import build_transitions
 from dialcli.files import digest
 from dialcli.methods import BASELINES, method_type
-from dialcli.methods.calibration import Calibration, CannotCalibrate, HeldOut, calibrate
-from dialcli.methods.model import RankingModel
+from dialcli.methods.calibration import Calibration, HeldOut
 from dialcli.methods.ranking import Job, RankingMethod
 from dialcli.tasks import load_task
 from dialcli.workspace import Workspace
-from dialcli.workspace.caches import EmbeddingStore
-from dialcli.workspace.runs import Run, RunRecord, damaged
+from dialcli.workspace.runs import Run, RunRecord
 
 PRESETS = ("default", "paper")
 _RECORDED_PACKAGES = ("dialcli", "torch", "numpy", "scipy", "nltk", "tokenizers", "sentence-transformers")
@@ -83,7 +80,7 @@ def train(workspace: Workspace, request: Request) -> Run:
     task, dialogues = load_task(corpus.task), list(workspace.corpora.read(corpus, entries))
     trained_on = {entry.id: entry.digest for entry in entries}
     generated = {
-        key: texts for key, texts in workspace.candidates.by_state(corpus.name).items() if key[0] in trained_on
+        state: texts for state, texts in workspace.candidates.by_state(corpus.name).items() if state[0] in trained_on
     }
     features = RelationalFeatures.fit(dialogues) if method.features == "relations" else EmbeddingFeatures()
     transitions = build_transitions(dialogues, generated, task, features, embedder, method, request.seed)
@@ -91,9 +88,8 @@ def train(workspace: Workspace, request: Request) -> Run:
 
     config = msgspec.to_builtins(method) | {"encoder": embedder.encoder.name}
     shaped_by = [(each.context, each.goal) for each in dialogues], trained_on, sorted(generated.items()), task
-    with workspace.runs.checkpoints(
-        digest(request.method, config, request.seed, embedder.encoder.key, shaped_by)
-    ) as folder:
+    key = digest(request.method, config, request.seed, embedder.encoder.key, shaped_by)
+    with workspace.runs.checkpoints(key) as folder:
         fitted = method.fit(
             Job(task, features, embedder, transitions, held_out, request.seed, where, folder, calibration)
         )
@@ -119,35 +115,6 @@ def train(workspace: Workspace, request: Request) -> Run:
             if fitted.calibration:
                 fitted.calibration.save(run_folder)
     return workspace.runs.get(f"{request.run_name}@{run_folder.name}")
-
-
-def load_model(run: Run, store: EmbeddingStore | None, device_flag: str | None = None) -> RankingModel:
-    method = configure(run.record.method, "default", run.record.config)
-    embedder = Embedder(Encoder(run.record.encoder, device_flag), store)
-    try:
-        return RankingModel.load(
-            run.folder, load_task(run.record.task), method.score, embedder, device.torch_device(device_flag)
-        )
-    except (OSError, safetensors.SafetensorError) as error:
-        raise damaged(run.reference, error) from error
-
-
-def calibrate_run(workspace: Workspace, run: Run, targets: Sequence[str], device_flag: str | None) -> Calibration:
-    """Measure the run's line, and keep it for `train rol --calibration`."""
-    record = run.record
-    corpus = workspace.corpora.get(record.corpus)
-    if inside := sorted(set(targets) & set(record.domains)):
-        raise DialError(f"{run.name} was trained on {', '.join(inside)}. Give --target other domains.")
-    held_out = HeldOut.select(workspace, corpus, record.domains, targets, record.trained_on)
-    if empty := sorted(set(targets) - {entry.domain for entry in held_out.target}):
-        raise DialError(f"There is no validation case in {', '.join(empty)}. Give --target other domains, or none.")
-    model = load_model(run, workspace.embeddings, device_flag)
-    try:
-        calibration = calibrate(model, held_out, probit=record.config.get("probit", True))
-    except CannotCalibrate as reason:
-        raise DialError(f"Cannot calibrate {run.name}: {reason}") from reason
-    calibration.save(run.folder)
-    return calibration
 
 
 def _reused_calibration(workspace: Workspace, request: Request, method: RankingMethod) -> Calibration | None:

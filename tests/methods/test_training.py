@@ -5,7 +5,8 @@ from dialcli.dialogue import Choice
 from dialcli.errors import DialError
 from dialcli.methods import METHODS, ranking, rol
 from dialcli.methods.calibration import Calibration
-from dialcli.methods.training import PRESETS, Request, load_model, train
+from dialcli.methods.saved import load_model
+from dialcli.methods.training import PRESETS, Request, train
 
 
 def choice(workspace):

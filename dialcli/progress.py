@@ -24,7 +24,7 @@ def printable(text: str) -> str:
 
 
 def note(message: str) -> None:
-    _console.print(printable(message), soft_wrap=True)
+    _console.print(printable(message), soft_wrap=not sys.stderr.isatty())
 
 
 @contextmanager

@@ -14,7 +14,7 @@ def calibrate(
     context: typer.Context,
     run: Annotated[str, typer.Argument(help="A trained run.")],
     # `--target a b` leaves `b` here.
-    more_targets: Annotated[list[str] | None, typer.Argument(hidden=True, metavar="")] = None,
+    more_targets: Annotated[list[str] | None, typer.Argument(hidden=True, metavar="DOMAIN")] = None,
     target: Annotated[list[str] | None, typer.Option(metavar="DOMAIN...", help="By default all other domains.")] = None,
     device: DeviceOption = None,
     workspace: WorkspaceOption = None,

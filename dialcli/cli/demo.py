@@ -1,4 +1,5 @@
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import typer
@@ -9,7 +10,8 @@ from dialcli.cli.options import DeviceOption, JsonOption, LlmOption, YesOption, 
 if TYPE_CHECKING:
     from dialcli.dialogue import Agent, Dialogue
 
-_GENERATED_STATES = 12
+_GENERATED_STATES = 6
+_CANDIDATES = 5
 _STEPS = 300
 _REAL_COMMANDS = (
     "dialcli ingest oyez --terms 2010-2021",
@@ -53,7 +55,7 @@ def demo(
 
     step(2, "Have a small language model write candidate questions")
     model = open_llm(llm, device, yes=yes, default="smollm2-360m")
-    generated = generate(workspace, corpus, corpus.entries, model, limit=_GENERATED_STATES, count=4, seed=0)
+    generated = generate(workspace, corpus, corpus.entries, model, limit=_GENERATED_STATES, count=_CANDIDATES, seed=0)
     progress.note(f"{model.name} wrote {generated.candidates} candidates for {generated.states} states.")
 
     step(3, "Train Reward-on-the-Line on the criminal cases")
@@ -68,13 +70,15 @@ def demo(
     step(5, "Evaluate. So few made-up cases show the steps, and prove nothing.")
     report = compare(workspace, [run.name, "similarity", "random"], device=device)
     if not as_json:
-        evaluate.show(report)
+        headline = [each for each in report.results if each.metric in ("hit_at_1", "pick_reward")]
+        evaluate.show(replace(report, results=headline))
 
     step(6, "Question counsel in fictional cases that the agent has not seen")
     ranker = saved.load_model(run, workspace.embeddings, device)
     questions = []
     for exchange in _exchanges(
-        RankingAgent(ranker.task, model, ranker), list(workspace.corpora.read(corpus, corpus.select("test")))
+        RankingAgent(ranker.task, model, ranker, _CANDIDATES),
+        list(workspace.corpora.read(corpus, corpus.select("test"))),
     ):
         questions.append(exchange)
         if not as_json:

@@ -59,7 +59,7 @@ class RewardOnTheLine(DoubleDQN, frozen=True, kw_only=True):
             progress.note(f"Rewards stay uncalibrated: {reason}")
             return Fitted(first, None, {"calibrated": False})
         if not calibration.trusted and not self.use_poor_fit:
-            progress.note(f"Rewards stay uncalibrated: {calibration.verdict}")
+            progress.note(f"{calibration.verdict} Rewards stay uncalibrated.")
             return Fitted(first, calibration, {"calibrated": False})
         return self._retrain(job, calibration.k, calibration.b, calibration)
 

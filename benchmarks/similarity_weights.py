@@ -11,7 +11,7 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from dialcli.agents.baselines import SIMILARITY_WEIGHTS, SimilarityRanker
-from dialcli.agents.loading import load_ranker
+from dialcli.agents.loading import Loader
 from dialcli.experience.decisions import decisions
 from dialcli.experience.pools import argument_pools
 from dialcli.workspace import Workspace
@@ -20,7 +20,7 @@ from dialcli.workspace import Workspace
 def main(folder: str) -> None:
     workspace = Workspace(Path(folder))
     corpus = workspace.corpora.get(None)
-    ranker = load_ranker(workspace, "similarity", corpus=corpus.name, device=None, cache_embeddings=True)
+    ranker = Loader(workspace, corpus.name, None, keeps_embeddings=True).ranker("similarity")
     assert isinstance(ranker, SimilarityRanker)
     episodes = [decisions(each, ranker.task) for each in workspace.corpora.read(corpus, corpus.select("validation"))]
     pools = [pool for episode in episodes for seed in range(3) for pool in argument_pools(episode, seed=seed)]

@@ -47,11 +47,34 @@ class Dialogue:
 
 
 @dataclass(frozen=True, slots=True)
+class Label:
+    """What an agent's turn does, what it shows of the agent's view, and what the reply did with it."""
+
+    act: str
+    appraisal: str
+    answer: str
+
+
+@dataclass(frozen=True, slots=True)
 class Move:
-    """What an agent says, and the scores of all that it could have said."""
+    """What an agent says, and why."""
 
     text: str
+    act: str | None = None
+    appraisal: str | None = None
+    pressing: bool = False
+    heard: str | None = None
+    """What was wrong with the partner's last turn, if anything."""
+    q_values: Mapping[str, float] = field(default_factory=dict)
+    """Of the acts that were weighed on the way to `act`."""
+    opener: str = ""
+    """The first words of the text, which the language model did not write."""
     scores: Mapping[str, float] = field(default_factory=dict)
+    """Of the candidates that passed the guards."""
+    rejected: Mapping[str, str] = field(default_factory=dict)
+    """The other candidates, each with its fault."""
+    sources: tuple[str, ...] = ()
+    """The passages of the context that the turn was asked to bring in."""
 
 
 @dataclass(frozen=True, slots=True)

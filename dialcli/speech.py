@@ -7,6 +7,7 @@ _DASH = r"(?:--+|\u2014)"
 _DASHES = re.compile(_DASH)
 _CUT_OFF = re.compile(rf"(?:{_DASH}|\s-)[\s\"'\u201d\u2019.]*$")
 _CUTS_IN = re.compile(rf"\s*{_DASH}")
+_FINISHED = re.compile(r"[.?!][\"'\u201d]?$")
 _WORD = re.compile(r"\w+(?:['\u2019]\w+)*")
 # A full stop after a title, an initial or "v" does not end a sentence.
 _SENTENCE_GAP = re.compile(
@@ -38,6 +39,19 @@ def sentences(text: str) -> list[str]:
     return _SENTENCE_GAP.split(text.strip())
 
 
+def is_finished(text: str) -> bool:
+    return _FINISHED.search(text) is not None
+
+
+def whole_sentences(reply: str) -> str:
+    """A model's first line up to its first question mark, else up to its last full stop."""
+    line = " ".join(reply.strip().partition("\n")[0].split())
+    if "?" in line:
+        return line[: line.index("?") + 1] + '"' * (line[: line.index("?")].count('"') % 2)
+    said = sentences(line)
+    return " ".join(said if is_finished(line) else said[:-1])
+
+
 def without_stage_directions(text: str) -> str:
     return " ".join(_STAGE_DIRECTION.sub(" ", text).split())
 
@@ -61,11 +75,18 @@ def fluent(text: str) -> str:
 
 
 def ending(text: str, length: int) -> str:
-    return " ".join(text.split()[-length:])
+    return " ".join(text.split()[-length:]) if length else ""
 
 
 def opening(text: str, length: int) -> str:
     return " ".join(text.split()[:length])
+
+
+def abridged(text: str, length: int) -> str:
+    """Both ends of a text that is longer than `length` words."""
+    if len(text.split()) <= length:
+        return text
+    return f"{opening(text, length // 2)} ... {ending(text, length - length // 2)}"
 
 
 def _bare(tokens: list[str]) -> list[str]:

@@ -1,26 +1,84 @@
-"""An agent that speaks: the language model writes candidates, and a ranker picks one."""
+"""The agent that speaks: it hears the answer, plans an act, has candidates written, guards them and ranks the rest."""
 
-from dataclasses import dataclass
+import random
+from dataclasses import dataclass, replace
+from itertools import islice
 
+import numpy as np
+
+from dialcli import speech
+from dialcli.agents.examples import Examples
+from dialcli.agents.guards import Guards
+from dialcli.agents.pressing import Presser
+from dialcli.agents.writing import Brief, drafts
 from dialcli.backends.llm import LanguageModel
 from dialcli.dialogue import Choice, Move, Ranker, State
-from dialcli.errors import DialError
-from dialcli.experience.generation import write_candidates
+from dialcli.experience.embeddings import Embedder
+from dialcli.experience.labeller import Moment, SmallLabeller
+from dialcli.experience.prompts import question_of
 from dialcli.files import digest
+from dialcli.methods.planner import Plan, Planner
 from dialcli.tasks import Task
+
+_BATCHES = 2
+_RECENT_ACTS = 2
 
 
 @dataclass(frozen=True)
-class RankingAgent:
+class Speaker:
     task: Task
     model: LanguageModel
+    embedder: Embedder
     ranker: Ranker
+    planner: Planner | None = None
+    labeller: SmallLabeller | None = None
+    """Reads the agent's last turns for the planner."""
+    presser: Presser | None = None
+    examples: Examples | None = None
     candidates: int = 8
     seed: int = 0
 
     def respond(self, state: State) -> Move:
-        written = write_candidates(state, self.task, self.model, self.candidates, digest(state, self.seed))
-        if not written:
-            raise DialError(f"{self.model.name} wrote no whole sentence. Choose another --llm.")
-        scores = dict(zip(written, self.ranker.score([Choice(state, tuple(written))])[0], strict=True))
-        return Move(max(written, key=scores.__getitem__), scores)
+        heard = self.presser.hear(state) if self.presser else None
+        if self.presser and heard and (pressing := self.presser.press(state, heard)):
+            return pressing
+        chance = random.Random(digest(state, self.seed))
+        plan = self._plan(state, chance)
+        move = self._say(state, self._brief(state, plan, chance), chance)
+        if plan:
+            move = replace(move, act=plan.act, appraisal=plan.appraisal, q_values=plan.q_values)
+        if heard:
+            move = replace(move, text=f"{self.task.pressing.moving_on} {move.text}", heard=heard.fault)
+        return move
+
+    def _plan(self, state: State, chance: random.Random) -> Plan | None:
+        if not (self.planner and self.labeller):
+            return None
+        own = [number for number, turn in enumerate(state.history) if turn.role == "agent"]
+        recent = self.labeller.label([Moment.at(state.history, number) for number in own[-1:]])
+        # Whether the answer strayed has been heard already, and is not left to chance.
+        dodged = self.task.pressing.evasive
+        return self.planner.plan(state, next(iter(recent), None), chance, {dodged.appraisal, dodged.act})
+
+    def _brief(self, state: State, plan: Plan | None, chance: random.Random) -> Brief:
+        if plan is None:
+            return Brief()
+        return Brief(plan.act, None, self.examples.of(plan.act, state, chance) if self.examples else ())
+
+    def _say(self, state: State, brief: Brief, chance: random.Random) -> Move:
+        guards = Guards(state, self.task, brief.examples)
+        rejected: dict[str, str] = {}
+        for written in islice(drafts(state, brief, self.task, self.model, self.candidates, chance), _BATCHES):
+            vectors = self.embedder.embed([*written, *guards.texts])
+            rejected |= {text: fault for text in written if (fault := guards.fault(text, written[text], vectors))}
+            if survivors := tuple(text for text in written if text not in rejected):
+                scores = dict(zip(survivors, self.ranker.score([Choice(state, survivors)])[0], strict=True))
+                best = max(survivors, key=scores.__getitem__)
+                sources = (brief.point,) if brief.point else ()
+                return Move(best, opener=written[best], scores=scores, rejected=rejected, sources=sources)
+        return Move(self._stock(state, brief.act), rejected=rejected)
+
+    def _stock(self, state: State, act: str | None) -> str:
+        acts, said = self.task.repertoire.acts, {turn.text for turn in state.history}
+        lines = [acts[name].stock for name in ([act] if act else []) + list(acts)]
+        return next((line for line in lines if line not in said), lines[0])

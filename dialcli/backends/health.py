@@ -37,9 +37,9 @@ def _torch(flag: str | None) -> Health:
 def _onnxruntime(flag: str | None) -> Health:
     import onnxruntime
 
-    from dialcli.backends import encoder
+    from dialcli.backends import onnx_model
 
-    return Health(onnxruntime.__version__, encoder.choose_device(flag))
+    return Health(onnxruntime.__version__, onnx_model.choose_device(flag))
 
 
 def _llama(flag: str | None) -> Health:

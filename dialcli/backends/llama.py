@@ -10,6 +10,7 @@ from itertools import takewhile
 from typing import Any
 
 import llama_cpp
+from scipy.special import softmax
 
 from dialcli.backends import catalog, device
 from dialcli.backends.llama_vocabulary import Vocabulary
@@ -18,6 +19,7 @@ from dialcli.errors import DialError
 
 _REPLIES_AT_ONCE = 8
 _REPLY_TOKENS = 128
+_CONTEXT_TOKENS = 2048
 _BATCH = 512
 _PROMPT_SEQUENCE = 0
 
@@ -54,7 +56,8 @@ class Llama:
             )
         resources.callback(llama_cpp.llama_model_free, weights)
         self.vocabulary = Vocabulary(weights, model.name)
-        self.prompt_tokens = min(model.prompt_tokens, llama_cpp.llama_model_n_ctx_train(weights) - _REPLY_TOKENS)
+        self.context_tokens = min(_CONTEXT_TOKENS, llama_cpp.llama_model_n_ctx_train(weights) - _REPLY_TOKENS)
+        self.prompt_tokens = min(model.prompt_tokens, self.context_tokens)
 
         self._context = llama_cpp.llama_init_from_model(weights, self._context_parameters())
         if not self._context:
@@ -74,19 +77,21 @@ class Llama:
         sampling: Sampling,
         finished: Callable[[str], bool],
     ) -> list[str]:
-        # The last token is held back: each reply feeds it again, and so gets logits of its own.
-        *shared, last = self.vocabulary.prompt(messages)
-        if len(shared) >= self.prompt_tokens:
-            raise DialError(f"The prompt is longer than the {self.prompt_tokens} tokens of {self.name}.")
-        self._evaluate_prompt(shared)
+        last = self._evaluate_prompt(messages)
         replies: list[str] = []
         for start in range(0, len(samples), _REPLIES_AT_ONCE):
             replies += self._decode_together(last, samples[start : start + _REPLIES_AT_ONCE], sampling, finished)
         return replies
 
+    def choose(self, messages: Sequence[Message], options: Sequence[str]) -> list[float]:
+        last = self._evaluate_prompt(messages)
+        self._feed([(last, len(self._evaluated), _PROMPT_SEQUENCE, True)])
+        logits = llama_cpp.llama_get_logits_ith(self._context, -1)
+        return softmax([logits[self.vocabulary.plain(option)[-1]] for option in options]).tolist()
+
     def _context_parameters(self) -> Any:
         parameters = llama_cpp.llama_context_default_params()
-        parameters.n_ctx = self.prompt_tokens + _REPLIES_AT_ONCE * _REPLY_TOKENS
+        parameters.n_ctx = self.context_tokens + _REPLIES_AT_ONCE * _REPLY_TOKENS
         parameters.n_batch = parameters.n_ubatch = _BATCH
         parameters.n_seq_max = _REPLIES_AT_ONCE + 1
         parameters.kv_unified = True
@@ -94,8 +99,14 @@ class Llama:
         parameters.offload_kqv = parameters.op_offload = self.device == "cuda"
         return parameters
 
-    def _evaluate_prompt(self, tokens: list[int]) -> None:
-        """Evaluate only what differs from the last prompt."""
+    def _evaluate_prompt(self, messages: Sequence[Message]) -> int:
+        """Evaluate only what differs from the last prompt.
+
+        The last token is held back and returned: each reply feeds it again, and so gets logits of its own.
+        """
+        *tokens, last = self.vocabulary.prompt(messages)
+        if len(tokens) >= self.context_tokens:
+            raise DialError(f"The prompt is longer than the {self.context_tokens} tokens of {self.name}.")
         kept = sum(takewhile(bool, map(operator.eq, self._evaluated, tokens)))
         self._evaluated = tokens[:kept]
         llama_cpp.llama_memory_seq_rm(self._memory, _PROMPT_SEQUENCE, kept, -1)
@@ -103,6 +114,7 @@ class Llama:
         for start in range(kept, len(tokens), _BATCH):
             self._feed(entries[start : start + _BATCH])
         self._evaluated = tokens
+        return last
 
     def _decode_together(
         self, last: int, samples: Sequence[Sample], sampling: Sampling, finished: Callable[[str], bool]

@@ -30,6 +30,8 @@ class LanguageModel(Protocol):
     name: str
     key: str
     prompt_tokens: int
+    """The length of prompt that the model writes best from."""
+    context_tokens: int
     """The most that a prompt may hold."""
 
     def count_tokens(self, messages: Sequence[Message]) -> int: ...
@@ -42,3 +44,9 @@ class LanguageModel(Protocol):
         finished: Callable[[str], bool],
     ) -> list[str]:
         """One reply for each sample, opener included. A reply ends early once it is `finished`."""
+
+    def choose(self, messages: Sequence[Message], options: Sequence[str]) -> list[float]:
+        """The probability that the reply begins with each option, given that it begins with one.
+
+        An option is one capital letter or one digit.
+        """

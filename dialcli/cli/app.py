@@ -9,12 +9,14 @@ import typer
 from dialcli import __version__
 from dialcli.cli import (
     calibrate,
+    chat,
     demo,
     doctor,
     evaluate,
     export,
     generate_candidates,
     ingest,
+    label,
     models,
     rank,
     runs,
@@ -31,11 +33,13 @@ app = typer.Typer(
 app.command("demo")(demo.demo)
 app.command("ingest")(ingest.ingest)
 app.command("export")(export.export)
+app.command("label")(label.label)
 app.command("generate-candidates")(generate_candidates.generate_candidates)
 app.command("train")(train.train)
 app.command("calibrate")(calibrate.calibrate)
 app.command("eval")(evaluate.evaluate)
 app.command("rank")(rank.rank)
+app.command("chat")(chat.chat)
 app.add_typer(runs.app, name="runs")
 app.add_typer(models.app, name="models")
 app.command("doctor")(doctor.doctor)
@@ -54,7 +58,7 @@ def _before_any(
 ) -> None:
     """Turn transcripts into an agent that leads a conversation.
 
-    The order is ingest, generate-candidates, train, calibrate, eval. Start with `dialcli demo`.
+    The order is ingest, label, generate-candidates, train, calibrate, eval, chat. Start with `dialcli demo`.
     """
 
 

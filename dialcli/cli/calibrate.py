@@ -7,8 +7,6 @@ from dialcli.cli.options import DeviceOption, JsonOption, WorkspaceOption, open_
 if TYPE_CHECKING:
     from dialcli.methods.calibration import Calibration
 
-_PLOT_SIZE = 72, 18
-
 
 def calibrate(
     context: typer.Context,
@@ -48,7 +46,7 @@ def show(calibration: "Calibration") -> None:
 
     scale = "probit scale" if calibration.probit else "raw scale"
     output.say(f"Agreement on the targets (up) against in domain (across), {scale}", "bold")
-    output.say(_plot(calibration, min(_PLOT_SIZE[0], output.console().width)))
+    _plot(calibration)
     line = f"k = {calibration.k:.3f}, b = {calibration.b:.3f}, R² = {calibration.r2:.3f}"
     output.say(f"{line}, from {calibration.pairs} pairs of networks", "bold")
     states = calibration.states
@@ -59,16 +57,12 @@ def show(calibration: "Calibration") -> None:
     output.say(calibration.verdict, "green" if calibration.trusted else "yellow")
 
 
-def _plot(calibration: "Calibration", width: int) -> str:
+def _plot(calibration: "Calibration") -> None:
     import numpy as np
-    import plotext
     from scipy.special import ndtri
 
-    across, up = (ndtri(calibration.points) if calibration.probit else np.array(calibration.points)).T
-    ends = np.array([across.min(), across.max()])
-    figure = plotext.figure
-    figure.clear()
-    figure.plot_size(width, _PLOT_SIZE[1])
-    figure.draw(figure.signal(ends.tolist(), (calibration.k * ends + calibration.b).tolist(), marker="·").lines())
-    figure.draw(figure.signal(across.tolist(), up.tolist(), marker="o"))
-    return str(figure.build().string(colorless=True)).rstrip()
+    from dialcli.cli import charts
+
+    points = ndtri(calibration.points) if calibration.probit else np.array(calibration.points)
+    ends = float(points[:, 0].min()), float(points[:, 0].max())
+    charts.plot([(across, calibration.k * across + calibration.b) for across in ends], points.tolist(), height=18)

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from dialcli.cli import calibrate, evaluate, ingest
+from dialcli.cli import calibrate, ingest
 from dialcli.cli.options import DeviceOption, JsonOption, LlmOption, YesOption, open_llm, open_workspace
 
 if TYPE_CHECKING:
@@ -31,13 +31,16 @@ def demo(
 ) -> None:
     """Run the whole pipeline on fictional arguments."""
     from dialcli import progress, settings
-    from dialcli.agents.speaking import RankingAgent
-    from dialcli.cli import output
+    from dialcli.agents.loading import Loader
+    from dialcli.agents.speaking import Speaker
+    from dialcli.cli import output, report as screen
     from dialcli.demo import ARGUMENTS
     from dialcli.evaluation.comparison import compare
+    from dialcli.evaluation.held_out import Selection
     from dialcli.experience.generation import generate
     from dialcli.ingest import pipeline
     from dialcli.methods import saved, training
+    from dialcli.tasks import load_task
 
     workspace = open_workspace(context, settings.cache_folder() / "demo")
 
@@ -68,16 +71,16 @@ def demo(
         calibrate.show(calibration)
 
     step(5, "Evaluate. So few made-up cases show the steps, and prove nothing.")
-    report = compare(workspace, [run.name, "similarity", "random"], device=device)
+    report = compare(workspace, [run.name, "similarity", "random"], Selection(), device=device)
     if not as_json:
         headline = [each for each in report.results if each.metric in ("hit_at_1", "pick_reward")]
-        evaluate.show(replace(report, results=headline))
+        screen.show(replace(report, results=headline))
 
     step(6, "Question counsel in fictional cases that the agent has not seen")
-    ranker = saved.load_model(run, workspace.embeddings, device)
+    loader = Loader(workspace, corpus.name, device, keeps_embeddings=True)
     questions = []
     for exchange in _exchanges(
-        RankingAgent(ranker.task, model, ranker, _CANDIDATES),
+        Speaker(load_task(corpus.task), model, loader.embedder, loader.ranker(run.name), candidates=_CANDIDATES),
         list(workspace.corpora.read(corpus, corpus.select("test"))),
     ):
         questions.append(exchange)

@@ -1,12 +1,10 @@
-from typing import TYPE_CHECKING, Annotated
+from functools import cache
+from typing import Annotated
 
 import typer
 
-from dialcli.cli.options import CorpusOption, DeviceOption, JsonOption, WorkspaceOption, open_workspace
+from dialcli.cli.options import CorpusOption, DeviceOption, JsonOption, LlmOption, SeedOption, WorkspaceOption, YesOption, open_llm, open_workspace
 from dialcli.errors import DialError
-
-if TYPE_CHECKING:
-    from dialcli.evaluation.report import Check, Report, Result
 
 _REQUIREMENT_MISSED = 3
 
@@ -16,7 +14,7 @@ def evaluate(
     agents: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="[AGENT]...", help="Runs, `similarity`, `random`. By default the newest run and those two."
+            metavar="[AGENT]...", help="Runs, `bench` and baselines. By default the newest run, or `bench` to speak."
         ),
     ] = None,
     require: Annotated[
@@ -28,16 +26,27 @@ def evaluate(
     ] = None,
     limit: Annotated[int | None, typer.Option(min=1, metavar="N", help="At most this many dialogues.")] = None,
     history: Annotated[int | None, typer.Option(min=1, metavar="N", help="Show agents only the last N turns.")] = None,
+    simulate: Annotated[bool, typer.Option("--simulate", help="Argue with simulated counsel.")] = False,
+    rounds: Annotated[int, typer.Option(min=1, max=10, metavar="N", help="Of each simulation.")] = 10,
+    partner: Annotated[str, typer.Option(metavar="llm|real", help="`real` reads out the nearest real answer.")] = "llm",
+    show: Annotated[bool, typer.Option("--show", help="Print the simulated dialogues too.")] = False,
+    judge: Annotated[bool, typer.Option("--judge", help="Have a language model judge, if it is fit to.")] = False,
+    judge_llm: Annotated[str | None, typer.Option(metavar="MODEL", help="The judge; by default --llm.")] = None,
+    llm: LlmOption = None,
+    yes: YesOption = False,
+    seed: SeedOption = 0,
     corpus: CorpusOption = None,
     device: DeviceOption = None,
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Compare agents on held-out cases."""
-    from dialcli.cli import output
+    from dialcli.cli import output, report as screen
     from dialcli.evaluation.comparison import compare
+    from dialcli.evaluation.held_out import Selection
     from dialcli.evaluation.report import Requirement
     from dialcli.progress import note
+    from dialcli.tasks import load_task
 
     try:
         requirements = [Requirement.parse(text) for text in require or []]
@@ -45,53 +54,30 @@ def evaluate(
         raise typer.BadParameter(str(error), param_hint="--require") from error
     if split not in ("test", "validation"):
         raise typer.BadParameter("choose test or validation.", param_hint="--split")
-    report = compare(
-        open_workspace(context),
-        agents or [],
-        corpus_name=corpus,
-        domains=domain or (),
-        split=split,
-        limit=limit,
-        history=history,
-        device=device,
-    )
+    if partner not in ("llm", "real"):
+        raise typer.BadParameter("choose llm or real.", param_hint="--partner")
+    if (show and not simulate) or (judge_llm and not judge) or (history and (simulate or judge)):
+        raise typer.BadParameter("--show goes with --simulate, --judge-llm with --judge, and --history with neither.")
+    opened, asked = open_workspace(context), Selection(corpus, domain or (), split, limit)
+    if simulate or judge:
+        from dialcli.evaluation.conversation import Setting, converse
+
+        speaker = cache(lambda: open_llm(llm, device, yes=yes))
+        judging = (lambda: open_llm(judge_llm, device, yes=yes)) if judge_llm else speaker
+        setting = Setting(speaker, judging if judge else None, rounds * simulate, partner == "llm", seed, device)
+        report, simulations = converse(opened, agents or [], asked, setting)
+    else:
+        report, simulations = compare(opened, agents or [], asked, history=history, device=device), []
     checks = [report.check(requirement) for requirement in requirements]
     if as_json:
-        output.print_json(vars(report) | {"verdict": report.verdict, "requirements": checks})
+        played = [vars(each) | {"dialogue": each.dialogue.id} for each in simulations]
+        summary = vars(report) | {"verdict": report.verdict, "requirements": checks}
+        output.print_json(summary | ({"simulations": played} if show else {}))
     else:
-        show(report)
-    for line in [*report.notes, *map(_describe, checks)]:
+        if show:
+            screen.show_transcripts(simulations, load_task(opened.corpora.get(report.corpus).task))
+        screen.show(report)
+    for line in [*report.notes, *map(screen.describe, checks)]:
         note(line)
     if not all(check.met for check in checks):
         raise typer.Exit(_REQUIREMENT_MISSED)
-
-
-def show(report: "Report") -> None:
-    """Out of domain and in domain; their union is left to the JSON."""
-    from dialcli.cli import output
-    from dialcli.evaluation.report import SUBSETS
-
-    gaps = {(each.subset, each.metric, each.against): each for each in report.differences}
-    for subset in report.subsets[:-1] or report.subsets:
-        output.say(f"{report.corpus}, {report.split} split, {SUBSETS[subset]}", "bold")
-        rows = []
-        for each in (result for result in report.results if result.subset == subset):
-            gap = gaps.get((subset, each.metric, each.agent))
-            if gap is None:
-                rows.append([each.metric, f"{each.n:,} in {each.cases:,} cases", ""])
-            rows.append([f"  {each.agent}", _interval(each, ""), _interval(gap, "+") if gap else ""])
-        output.table(["", "value [95% interval]", f"lead of {report.first_agent}"], rows)
-        output.say()
-    output.say(report.verdict, "bold")
-
-
-def _interval(result: "Result", sign: str) -> str:
-    bounds = "" if result.low is None else f" [{result.low:{sign}.3f}, {result.high:{sign}.3f}]"
-    return f"{result.value:{sign}.3f}{bounds}"
-
-
-def _describe(check: "Check") -> str:
-    from dialcli.evaluation.report import SUBSETS
-
-    found = "could not be measured" if check.value is None else f"has {check.value:.4f}"
-    return f"{'Met' if check.met else 'Missed'}: {check.requirement}; {check.agent} {found} {SUBSETS[check.subset]}."

@@ -8,7 +8,7 @@ from dialcli.cli.options import CorpusOption, DeviceOption, JsonOption, Workspac
 
 def rank(
     context: typer.Context,
-    run: Annotated[str, typer.Argument(help="A run, `similarity` or `random`.")],
+    run: Annotated[str, typer.Argument(help="A run, `bench`, `similarity` or `random`.")],
     corpus: CorpusOption = None,
     device: DeviceOption = None,
     workspace: WorkspaceOption = None,
@@ -19,11 +19,11 @@ def rank(
     Each line {"context": TEXT, "history": [{"role": "agent"|"partner"|"other", "text": TEXT}],
     "candidates": [TEXT]} gives a line {"scores": [NUMBER], "best": INDEX}. Nothing is stored.
     """
-    from dialcli.agents.loading import load_ranker
+    from dialcli.agents.loading import Loader
     from dialcli.cli import output
-    from dialcli.ingest.choice_lines import read_choices
+    from dialcli.ingest.stdin_lines import read_choices
 
-    ranker = load_ranker(open_workspace(context), run, corpus=corpus, device=device, cache_embeddings=False)
+    ranker = Loader(open_workspace(context), corpus, device, keeps_embeddings=False).ranker(run)
     for choice in read_choices(sys.stdin.buffer):
         [scores] = ranker.score([choice])
         output.print_json({"scores": scores, "best": scores.index(max(scores))})

@@ -51,7 +51,7 @@ def show(
     """Show how a run was made."""
     import msgspec
 
-    from dialcli.cli import output
+    from dialcli.cli import charts, output
 
     found = open_workspace(context).runs.get(run)
     record = found.record
@@ -59,7 +59,9 @@ def show(
         output.print_json(_summary(found) | msgspec.to_builtins(record))
     else:
         counts = {"trained on": f"{len(record.trained_on)} dialogues", "domains": ", ".join(record.domains)}
-        output.table(["", found.reference], (_summary(found) | counts | record.report | record.config).items())
+        facts = _summary(found) | counts | record.report | record.config
+        output.table(["", found.reference], [(name, value) for name, value in facts.items() if name != "curve"])
+        charts.learning_curve(record.report)
 
 
 @app.command()

@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from dialcli.cli.options import CorpusOption, DeviceOption, JsonOption, SeedOption, WorkspaceOption, open_workspace
+from dialcli.cli.options import CorpusOption, DeviceOption, JsonOption, LlmOption, SeedOption, WorkspaceOption, YesOption, open_llm, open_workspace
 from dialcli.methods import METHODS
 
 
@@ -21,25 +21,33 @@ def train(
     settings: Annotated[
         list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Any setting of the method.")
     ] = None,
+    exclude: Annotated[list[str] | None, typer.Option(metavar="ID", help="Leave this case out; repeatable.")] = None,
+    until: Annotated[int | None, typer.Option(metavar="YEAR", help="Leave out dialogues of later years.")] = None,
+    llm: LlmOption = None,
+    yes: YesOption = False,
     seed: SeedOption = 0,
     corpus: CorpusOption = None,
     device: DeviceOption = None,
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Train a ranker, and save it as a run."""
-    from dialcli.cli import output
+    """Train a ranker or a planner, and save it as a run."""
+    from dialcli.cli import charts, output
     from dialcli.methods import training
 
     flags = {"steps": steps, "encoder": encoder}
     overrides = dict(map(_parse_setting, settings or [])) | {key: value for key, value in flags.items() if value}
-    request = training.Request(method, corpus, domain or (), name, preset, seed, overrides, calibration, device)
+    request = training.Request(
+        method, corpus, domain or (), name, preset, seed, overrides, calibration, device,
+        excluded=exclude or (), until=until, open_llm=lambda: open_llm(llm, device, yes=yes),
+    )
     run = training.train(open_workspace(context), request)
     if as_json:
         output.print_json({"run": run.name, "seconds": run.record.seconds, "version": run.version} | run.record.report)
     else:
+        charts.learning_curve(run.record.report)
         output.say(f"Saved {run.name} (version {run.version}) after {run.record.seconds:.0f} s.")
-        output.say(f"Next: dialcli eval {run.name} similarity random")
+        output.say(f"Next: dialcli eval {run.name}" + " similarity random" * ("curve" not in run.record.report))
 
 
 def _parse_setting(text: str) -> tuple[str, object]:

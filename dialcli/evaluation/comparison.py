@@ -1,104 +1,65 @@
-"""Compares agents on cases that none of them has seen."""
+"""Compares rankers and planners on real dialogues, with no language model."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import asdict
+from collections.abc import Iterator, Mapping, Sequence
 
-import numpy as np
-
-from dialcli.agents.loading import find_run, load_ranker
-from dialcli.backends.encoder import Encoder
+from dialcli.agents.loading import Loader
+from dialcli.dialogue import Dialogue, Ranker
 from dialcli.errors import DialError
-from dialcli.evaluation.report import METRICS, Difference, Report, Result
+from dialcli.evaluation.estimates import estimates
+from dialcli.evaluation.held_out import HeldOutCases, Selection
+from dialcli.evaluation.report import METRICS, Report, Result
 from dialcli.evaluation.trial import Trial
-from dialcli.experience.embeddings import Embedder
-from dialcli.methods import BASELINES
-from dialcli.metrics.intervals import clustered_mean
-from dialcli.tasks import load_task
+from dialcli.methods import BASELINES, PLAIN_SPEAKERS
 from dialcli.workspace import Workspace
-from dialcli.workspace.corpora import Corpus, Entry, spread
-from dialcli.workspace.runs import Run
 
 
 def compare(
     workspace: Workspace,
     agents: Sequence[str],
+    asked: Selection,
     *,
-    corpus_name: str | None = None,
-    domains: Sequence[str] = (),
-    split: str = "test",
-    limit: int | None = None,
     history: int | None = None,
     device: str | None = None,
 ) -> Report:
-    """`domains` count as in domain; by default those that the first run was trained on."""
-    agents = list(dict.fromkeys(agents or _newest_run_and_baselines(workspace, corpus_name)))
-    runs = [run for name in agents if (run := find_run(workspace, name))]
-    corpus = workspace.corpora.get(corpus_name or next((run.record.corpus for run in runs), None))
-    corpus.select(domains=domains)
-    home = set(domains or next((run.record.domains for run in runs), ()))
-    entries, notes = _unseen(corpus, split, runs)
-    entries = spread(entries, limit)
-    if not home & set(corpus.domains) or home >= set(corpus.domains):
-        home = set()
-    notes += [
-        f"{run.name} was trained on {', '.join(sorted(abroad))}, which here counts as out of domain."
-        for run in runs
-        if home and (abroad := set(run.record.domains) - home)
-    ]
+    names = list(dict.fromkeys(agents or _newest_run(workspace, asked.corpus)))
+    for name in set(names) & set(PLAIN_SPEAKERS):
+        raise DialError(f"{name} only speaks, so it is measured in conversation. Add --simulate or --judge.")
+    cases = HeldOutCases.select(workspace, names, asked, speaking=False)
+    loader = Loader(workspace, cases.corpus.name, device, keeps_embeddings=True)
+    parts = {name: loader.parts(name) for name in names}
+    planners = {name: each.planner for name, each in parts.items() if each.planner}
+    if not agents and not planners:
+        parts |= {name: loader.parts(name) for name in BASELINES}
+    rankers = {name: each.ranker for name, each in parts.items() if each.ranker}
+    dialogues, rows = cases.dialogues(asked.limit), list[Result]()
+    if rankers:
+        rows += _ranking(rankers, dialogues, cases, loader, history)
+    if planners or not rankers:
+        from dialcli.evaluation.plans import plan_values
 
-    dialogues = list(workspace.corpora.read(corpus, entries))
+        rows += plan_values(planners, dialogues, cases, loader)
+    return Report(cases.corpus.name, asked.split, next(iter(parts)), cases.notes).with_rows(rows)
+
+
+def _newest_run(workspace: Workspace, corpus: str | None) -> list[str]:
+    return [run.name for run in workspace.runs.readable() if corpus in (None, run.record.corpus)][-1:]
+
+
+def _ranking(
+    rankers: Mapping[str, Ranker], dialogues: Sequence[Dialogue], cases: HeldOutCases, loader: Loader, history: int | None
+) -> Iterator[Result]:
     # Every agent's pick_reward is measured with the default encoder, whichever it ranks with.
-    embedder = Embedder(Encoder(device_flag=device), workspace.embeddings)
-    trial = Trial(dialogues, workspace.candidates.by_state(corpus.name), load_task(corpus.task), embedder, history)
+    trial = Trial(dialogues, cases.workspace.candidates.by_state(cases.corpus.name), cases.task, loader.embedder, history)
     if not trial.pools:
-        raise DialError(
-            f"The {split} split of {corpus.name} has no unseen dialogue with eight or more turns by the agent. "
-            "Ingest more dialogues, or longer ones."
-        )
-    picks = {
-        name: trial.picks(load_ranker(workspace, name, corpus=corpus.name, device=device, cache_embeddings=True))
-        for name in agents
-    }
-    rows = list(_estimates(trial, picks, home))
-    if "pick_reward" not in trial.measures:
-        notes.append("pick_reward is left out: none of these cases has a conclusion.")
-    if "top_selection" not in trial.measures:
-        notes.append(
-            f"top_selection and ROUGE need generated pools: run `dialcli generate-candidates --split {split}`."
-        )
-    results = [row for row in rows if not isinstance(row, Difference)]
-    return Report(corpus.name, split, results, [row for row in rows if isinstance(row, Difference)], notes)
-
-
-def _newest_run_and_baselines(workspace: Workspace, corpus: str | None) -> list[str]:
-    names = [run.name for run in workspace.runs.readable() if corpus in (None, run.record.corpus)]
-    return [*names[-1:], *BASELINES]
-
-
-def _unseen(corpus: Corpus, split: str, runs: Sequence[Run]) -> tuple[list[Entry], list[str]]:
-    """Splits move as a corpus grows, so a run may have met what is now held out."""
-    met = [run.record.trained_on | (run.record.validated_on if split == "test" else {}) for run in runs]
-    seen = {case for dialogues in met for case in corpus.cases_with(dialogues)}
-    entries = corpus.select(split)
-    unseen = [entry for entry in entries if entry.case not in seen]
-    left_out = len(entries) - len(unseen)
-    return unseen, [f"{left_out} {split} dialogues are left out, because a run has seen their cases."] * bool(left_out)
-
-
-def _estimates(trial: Trial, picks: dict[str, np.ndarray], home: set[str]) -> Iterator[Result]:
-    first, *others = picks
+        raise cases.nothing("with eight or more turns by the agent")
+    picks = {name: trial.picks(ranker) for name, ranker in rankers.items()}
     for metric in (name for name in METRICS if name in trial.measures):
-        dialogues = [trial.pools[row].decision.dialogue for row in trial.measures[metric].rows]
-        cases = np.array([dialogue.case for dialogue in dialogues])
-        inside = np.array([dialogue.domain in home for dialogue in dialogues])
-        subsets = ({"out_of_domain": ~inside, "in_domain": inside} if home else {}) | {"all": np.ones_like(inside)}
+        pooled = [trial.pools[row].decision.dialogue for row in trial.measures[metric].rows]
         earned = {agent: trial.earned(metric, chosen) for agent, chosen in picks.items()}
-        bounds = (-1, 1) if metric == "pick_reward" else (0, 1)
-        for subset, kept in subsets.items():
-            if not kept.any():
-                continue
-            for agent, values in earned.items():
-                yield Result(agent, subset, metric, **asdict(clustered_mean(values[kept], cases[kept], bounds)))
-            for other in others:
-                gap = clustered_mean((earned[first] - earned[other])[kept], cases[kept], (-1, 1))
-                yield Difference(first, subset, metric, **asdict(gap), against=other)
+        yield from estimates(metric, earned, pooled, cases.home)
+    if "pick_reward" not in trial.measures:
+        cases.notes.append("pick_reward is left out: none of these cases has a conclusion.")
+    if "top_selection" not in trial.measures:
+        cases.notes.append(
+            f"top_selection and ROUGE need generated pools: run `dialcli generate-candidates --split {cases.split}`."
+        )

@@ -2,11 +2,49 @@
 
 import operator
 import re
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from math import inf
 
 from dialcli.errors import DialError, unknown
 
-METRICS = ("hit_at_1", "hit_at_1_uninterrupted", "pick_reward", "top_selection", "rouge_2", "rouge_l")
+_SHARE, _COSINE, _SCORE, _ANY = (0, 1), (-1, 1), (1, 5), (-inf, inf)
+METRICS: dict[str, tuple[float, float]] = {
+    "hit_at_1": _SHARE,
+    "hit_at_1_uninterrupted": _SHARE,
+    "pick_reward": _COSINE,
+    "top_selection": _SHARE,
+    "rouge_2": _SHARE,
+    "rouge_l": _SHARE,
+    "policy_value": _ANY,
+    "policy_value_paper": _ANY,
+    "answer_rate": _ANY,
+    "appraisal_accuracy": _SHARE,
+    "top_act_share": _SHARE,
+    "coverage": _COSINE,
+    "coverage_sum": _ANY,
+    "marginal_relevance": _COSINE,
+    "act_divergence": _SHARE,
+    "act_divergence_no_openers": _SHARE,
+    "pressing": _SHARE,
+    "no_survivor": _SHARE,
+    "dropped": _SHARE,
+    "conformity": _SCORE,
+    "progression": _SCORE,
+    "outcome_relevance": _SCORE,
+    "probing": _SCORE,
+}
+"""Each metric with its range."""
+_HEADLINES = {
+    "hit_at_1": "At finding the real next turn",
+    "policy_value": "At choosing acts that pay",
+    "coverage": "At covering the real topics",
+    "marginal_relevance": "At asking what is relevant and new",
+    "progression": "At moving the dialogue on",
+    "probing": "At probing",
+}
+Rounds = dict[str, dict[str, list[float]]]
+"""By metric and agent, the mean after each round."""
 SUBSETS = {"out_of_domain": "out of domain", "in_domain": "in domain", "all": "on all cases"}
 _COMPARISONS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
 _REQUIREMENT = re.compile(r"\s*(\w+)\s*([<>]=?)\s*(-?\d*\.?\d+)\s*")
@@ -60,16 +98,54 @@ class Check:
 
 
 @dataclass(frozen=True)
+class JudgeTrial:
+    planted: str
+    by: str
+    value: float
+    low: float | None
+    high: float | None
+    n: int
+    passed: bool
+
+
+@dataclass(frozen=True)
+class JudgeCheck:
+    model: str
+    fit: bool
+    trials: list[JudgeTrial]
+
+
+@dataclass(frozen=True)
+class Tally:
+    agent: str
+    against: str
+    rubric: str
+    wins: int
+    ties: int
+    losses: int
+    value: float
+    """Wins less losses, as a share of all pairs."""
+    low: float | None
+    high: float | None
+
+
+@dataclass(frozen=True)
 class Report:
     corpus: str
     split: str
-    results: list[Result]
-    differences: list[Difference]
+    first_agent: str
     notes: list[str]
+    results: list[Result] = field(default_factory=list)
+    differences: list[Difference] = field(default_factory=list)
+    rounds: Rounds = field(default_factory=dict)
+    judge: JudgeCheck | None = None
+    pairwise: list[Tally] = field(default_factory=list)
 
-    @property
-    def first_agent(self) -> str:
-        return self.results[0].agent
+    def with_rows(self, rows: Sequence[Result]) -> "Report":
+        """Only the first agent's leads are kept."""
+        results = [row for row in rows if not isinstance(row, Difference)]
+        leads = [row for row in rows if isinstance(row, Difference) and row.agent == self.first_agent]
+        return replace(self, results=self.results + results, differences=self.differences + leads)
 
     @property
     def subsets(self) -> list[str]:
@@ -77,17 +153,26 @@ class Report:
         return [subset for subset in SUBSETS if any(result.subset == subset for result in self.results)]
 
     def check(self, requirement: Requirement) -> Check:
-        wanted = self.first_agent, self.subsets[0], requirement.metric
+        subset = next(iter(self.subsets), "all")
+        wanted = self.first_agent, subset, requirement.metric
         value = next((each.value for each in self.results if (each.agent, each.subset, each.metric) == wanted), None)
         met = value is not None and _COMPARISONS[requirement.comparison](value, requirement.threshold)
-        return Check(str(requirement), self.first_agent, self.subsets[0], value, met)
+        return Check(str(requirement), self.first_agent, subset, value, met)
 
     @property
     def verdict(self) -> str:
-        subset, agent = self.subsets[0], self.first_agent
-        compared = [each for each in self.differences if (each.subset, each.metric) == (subset, "hit_at_1")]
+        sentences = list(filter(None, map(self._verdict_on, _HEADLINES)))
+        if self.judge and not self.judge.fit:
+            sentences.append(
+                f"{self.judge.model} is unfit as a judge: it did not reliably tell real turns from planted ones, "
+                "so it scored no agent. Give --judge-llm a larger model, or a higher --limit if it came close."
+            )
+        return " ".join(sentences) or "Nothing was compared. To compare, name a baseline after the agent."
+
+    def _verdict_on(self, metric: str) -> str | None:
+        compared = [each for each in self.differences if (each.subset, each.metric) == (self.subsets[0], metric)]
         if not compared:
-            return "Nothing was compared on hit_at_1. To compare, name `similarity` and `random` after the agent."
+            return None
         outcomes: dict[str, list[str]] = {"beats": [], "loses to": [], "cannot be told apart from": []}
         for each in compared:
             outcome = (
@@ -95,7 +180,7 @@ class Report:
             )
             outcomes[outcome].append(f"{each.against} ({each.value:+.3f})")
         said = "; it ".join(f"{outcome} {_listed(names)}" for outcome, names in outcomes.items() if names)
-        return f"At finding the real next turn {SUBSETS[subset]}, {agent} {said}."
+        return f"{_HEADLINES[metric]} {SUBSETS[self.subsets[0]]}, {self.first_agent} {said}."
 
 
 def _listed(names: list[str]) -> str:

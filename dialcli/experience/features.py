@@ -9,6 +9,7 @@ import numpy as np
 from dialcli.dialogue import Dialogue
 from dialcli.experience.embeddings import Vectors
 from dialcli.experience.scenes import Scene
+from dialcli.experience.window import Window
 
 
 @dataclass(frozen=True)
@@ -48,15 +49,17 @@ class Features(Protocol):
         """What was fitted, to be saved with the run."""
 
 
+def embedded_window(window: Window, vectors: Vectors) -> np.ndarray:
+    """The context, the last turn and the mean of recent turns."""
+    recent = vectors.of([text for text in window.turns if text] or [""]).mean(axis=0)
+    return np.concatenate([*vectors.of([window.context, window.last]), recent])
+
+
 class EmbeddingFeatures:
-    """The paper's inputs: the context, the last turn and the mean of recent turns, beside the candidate."""
+    """The paper's inputs: the embedded state beside the embedded candidate."""
 
     def compute(self, scene: Scene, vectors: Vectors) -> Inputs:
-        states = [
-            np.concatenate([*vectors.of([each.context, each.last]), vectors.of(said or [""]).mean(axis=0)])
-            for each in scene.windows
-            for said in [[text for text in each.turns if text]]
-        ]
+        states = [embedded_window(each, vectors) for each in scene.windows]
         actions = vectors.of(scene.candidates).astype(np.float16)
         return Inputs(np.array(states, np.float16), actions, np.zeros((*scene.pools.shape, 0), np.float16), scene.pools)
 

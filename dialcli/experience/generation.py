@@ -1,7 +1,6 @@
 """Candidates that a language model writes."""
 
 import random
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -43,7 +42,7 @@ def write_candidates(state: State, task: Task, model: LanguageModel, count: int,
             break
         samples = [Sample(chance.getrandbits(32), openers[number % len(openers)]) for number in numbers]
         replies = model.complete(messages, samples, _SAMPLING, finished=lambda text: "?" in text or "\n" in text)
-        written |= dict.fromkeys(filter(None, map(_whole_sentences, replies)))
+        written |= dict.fromkeys(filter(None, map(speech.whole_sentences, replies)))
     return list(written)
 
 
@@ -114,12 +113,3 @@ def _in_turn(streams: Iterable[Iterator[_Item]]) -> Iterator[_Item]:
             for item in islice(stream, 1):
                 live.append(stream)
                 yield item
-
-
-def _whole_sentences(reply: str) -> str:
-    """The reply up to its first question mark, else up to its last full stop."""
-    line = " ".join(reply.strip().partition("\n")[0].split())
-    if "?" in line:
-        return line[: line.index("?") + 1] + '"' * (line[: line.index("?")].count('"') % 2)
-    said = speech.sentences(line)
-    return " ".join(said if re.search(r"[.!][\"\u201d]?$", line) else said[:-1])

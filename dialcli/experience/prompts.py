@@ -1,5 +1,8 @@
 """A state as a prompt that fits the model."""
 
+import re
+from collections.abc import Callable
+
 from dialcli import speech
 from dialcli.backends.llm import LanguageModel, Message
 from dialcli.dialogue import State
@@ -7,32 +10,51 @@ from dialcli.errors import DialError
 from dialcli.tasks import Task
 
 _CONTEXT_SHARE = 0.35
+_WORDS_A_TOKEN = 0.6
 _FEWEST_WORDS = 8
+_HEADING = re.compile(r"^Questions? presented: *", re.IGNORECASE)
 
 
-def fitted_prompt(state: State, task: Task, model: LanguageModel) -> list[Message]:
-    """The newest turns and the gist of the context, as much of both as fits."""
-    context_words = round(_CONTEXT_SHARE * 0.6 * model.prompt_tokens)
-    history_words = round((1 - _CONTEXT_SHARE) * 0.6 * model.prompt_tokens)
-    while history_words >= _FEWEST_WORDS:
-        parts = _gist(state.context, context_words), _transcript(state, task, history_words), task.prompt.request
-        messages = [Message("system", task.prompt.system), Message("user", "\n\n".join(filter(None, parts)))]
-        if model.count_tokens(messages) <= model.prompt_tokens:
-            return messages
-        history_words = int(history_words * 0.8)
+def fitted_prompt(
+    state: State, task: Task, model: LanguageModel, *, system: str | None = None, request: str | None = None
+) -> list[Message]:
+    """The newest turns and the gist of the context, as much of both as the model writes best from."""
+    system, request = system or task.prompt.system, request or task.prompt.request
+    context_words = round(_CONTEXT_SHARE * _WORDS_A_TOKEN * model.prompt_tokens)
+
+    def prompt(words: int) -> list[Message]:
         # The context gives way last, so that the states of one case share the prompt's beginning.
-        context_words = min(context_words, history_words)
-    return _without_state(task, model)
+        parts = gist(state.context, min(context_words, words)), transcript(state, task, words), request
+        return [Message("system", system), Message("user", "\n\n".join(filter(None, parts)))]
+
+    # A long request must not crowd out the conversation.
+    extra = model.count_tokens([Message("user", request)]) - model.count_tokens([Message("user", task.prompt.request)])
+    history_words = round((1 - _CONTEXT_SHARE) * _WORDS_A_TOKEN * model.prompt_tokens)
+    return shrunk(prompt, history_words, model, model.prompt_tokens + max(extra, 0))
 
 
-def _without_state(task: Task, model: LanguageModel) -> list[Message]:
-    messages = [Message("system", task.prompt.system), Message("user", task.prompt.request)]
-    if model.count_tokens(messages) > model.prompt_tokens:
-        raise DialError(f"The context of {model.name} is too short for any prompt. Choose another --llm.")
+def shrunk(
+    prompt: Callable[[int], list[Message]], words: int, model: LanguageModel, tokens: int | None = None
+) -> list[Message]:
+    """The prompt with the most words, up to `words`, that fits in `tokens` and in the model's context."""
+    while model.count_tokens(messages := prompt(words)) > min(tokens or model.context_tokens, model.context_tokens):
+        if not words:
+            raise DialError(f"The context of {model.name} is too short for this prompt. Choose another --llm.")
+        words = int(words * 0.8)
     return messages
 
 
-def _gist(context: str, length: int) -> str:
+def question_of(context: str) -> str:
+    """A context ends with its question, after a blank line and perhaps a heading."""
+    return _HEADING.sub("", context.strip().rpartition("\n\n")[2])
+
+
+def with_question(context: str, question: str) -> str:
+    facts = context.strip().rpartition("\n\n")[0]
+    return f"{facts}\n\nQuestion presented: {' '.join(question.split())}".strip()
+
+
+def gist(context: str, length: int) -> str:
     """A context ends with its question, which comes first; the facts fill what is left."""
     facts, _, question = context.strip().rpartition("\n\n")
     question = speech.opening(question, length)
@@ -45,7 +67,7 @@ def _gist(context: str, length: int) -> str:
     return "\n".join(filter(None, [" ".join(kept), question]))
 
 
-def _transcript(state: State, task: Task, length: int) -> str:
+def transcript(state: State, task: Task, length: int) -> str:
     lines: list[str] = []
     for turn in reversed(state.history):
         if turn.role == "agent" and not task.is_action(turn):

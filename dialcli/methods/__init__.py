@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from dialcli.errors import unknown
 
 if TYPE_CHECKING:
-    from dialcli.methods.ranking import RankingMethod
+    from dialcli.methods.method import Method
 
 # By name, so that listing the methods does not load torch.
 METHODS = {
@@ -14,13 +14,20 @@ METHODS = {
     "ddqn": "DoubleDQN",
     "cql": "ConservativeQLearning",
     "bc": "BehaviourCloning",
+    "dual": "DualHierarchical",
 }
 BASELINES = ("similarity", "random")
-"""Rankers that need no training. No run may take their names."""
+"""Rankers that need no training."""
+BENCH = "bench"
+PLAIN_SPEAKERS = ("vanilla", "rephrase")
+REAL_PLANS = ("rates", "observed")
+"""What a planner is compared with: acts drawn at the real agent's rates, and the acts that it really chose."""
+RESERVED = (BENCH, *PLAIN_SPEAKERS, *BASELINES, *REAL_PLANS)
+"""No run may take these names."""
 
 
-def method_type(name: str) -> "type[RankingMethod]":
+def method_type(name: str) -> "type[Method]":
     if name not in METHODS:
         raise unknown("method", name, METHODS)
-    method: type[RankingMethod] = getattr(import_module(f"{__name__}.{name}"), METHODS[name])
+    method: type[Method] = getattr(import_module(f"{__name__}.{name}"), METHODS[name])
     return method

@@ -7,7 +7,8 @@ from torch import Tensor
 
 from dialcli.methods.bc import conservative_loss
 from dialcli.methods.ddqn import DoubleDQN
-from dialcli.methods.learning import Step, Weight
+from dialcli.methods.learning import Step
+from dialcli.methods.loop import Weight
 
 
 class ConservativeQLearning(DoubleDQN, frozen=True, kw_only=True):

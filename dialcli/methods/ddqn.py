@@ -6,7 +6,8 @@ from typing import Any, ClassVar
 import torch
 from torch import Tensor
 
-from dialcli.methods.learning import Share, Step
+from dialcli.methods.learning import Step
+from dialcli.methods.loop import Share
 from dialcli.methods.ranking import RankingMethod
 from dialcli_kernels.ensemble import masked_argmax
 

@@ -17,11 +17,10 @@ from dialcli.experience.features import EmbeddingFeatures, Features
 from dialcli.experience.relations import RelationalFeatures
 from dialcli.experience.scenes import Scene, all_texts, scenes
 from dialcli.methods.batches import Batch, InputTable, Scales
-from dialcli.methods.learning import Weights, flattened, grouped, numbered
+from dialcli.methods.loop import Weights, flattened, grouped, numbered
 from dialcli.tasks import Task
+from dialcli.workspace.runs import WEIGHTS
 from dialcli_kernels.ensemble import Ensemble, masked_argmax
-
-_WEIGHTS = "model.safetensors"
 
 
 @dataclass(frozen=True)
@@ -57,13 +56,13 @@ class RankingModel:
         groups = {f"snapshot{number}": weights for number, weights in enumerate(self.snapshots)}
         groups["features"] = {name: torch.from_numpy(array) for name, array in self.features.arrays().items()}
         groups["scales"] = vars(self.scales) if self.scales else {}
-        (folder / _WEIGHTS).write_bytes(safetensors.torch.save(flattened(groups)))
+        (folder / WEIGHTS).write_bytes(safetensors.torch.save(flattened(groups)))
 
     @classmethod
     def load(
         cls, folder: Path, task: Task, read_score: Callable[[Tensor], Tensor], embedder: Embedder, device: str
     ) -> "RankingModel":
-        groups = grouped(safetensors.torch.load((folder / _WEIGHTS).read_bytes()))
+        groups = grouped(safetensors.torch.load((folder / WEIGHTS).read_bytes()))
         arrays = {name: tensor.numpy() for name, tensor in groups.get("features", {}).items()}
         features = RelationalFeatures.from_arrays(arrays) if arrays else EmbeddingFeatures()
         scales = Scales(**groups["scales"]) if "scales" in groups else None

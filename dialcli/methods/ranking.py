@@ -1,46 +1,31 @@
 """What the ranking methods share: each is a config, a loss, and a way to read scores from its heads."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal
 
 from torch import Tensor
 
 from dialcli.backends.encoder import DEFAULT_ENCODER
 from dialcli.experience.embeddings import Embedder
-from dialcli.experience.features import Features
-from dialcli.experience.transitions import Transitions
+from dialcli.experience.features import EmbeddingFeatures, Features
+from dialcli.experience.relations import RelationalFeatures
+from dialcli.experience.transitions import Transitions, build_transitions
+from dialcli.files import digest
 from dialcli.methods.batches import fit_scales
 from dialcli.methods.learning import LearningConfig, Step, learn
+from dialcli.methods.method import Fitted, Job
 from dialcli.methods.model import RankingModel
 from dialcli.tasks import Task
 
-if TYPE_CHECKING:
-    from dialcli.methods.calibration import Calibration, HeldOut
-
 
 @dataclass(frozen=True)
-class Job:
-    """All that a method is given to fit on."""
-
-    task: Task
+class Experience:
     features: Features
-    embedder: Embedder
     transitions: Transitions
-    held_out: "HeldOut"
-    seed: int
-    device: str
-    checkpoints: Path
-    calibration: "Calibration | None" = None
-    """Another run's, to be used in place of measuring one."""
-
-
-@dataclass(frozen=True)
-class Fitted:
-    model: RankingModel
-    calibration: "Calibration | None" = None
-    report: dict[str, Any] = field(default_factory=dict)
+    key: str
+    """Tells checkpoints on other candidates or rewards apart."""
 
 
 class RankingMethod(LearningConfig, frozen=True, kw_only=True):
@@ -64,7 +49,6 @@ class RankingMethod(LearningConfig, frozen=True, kw_only=True):
         "dropout": 0.0,
         "target_rate": 0.005,
     }
-    """What `--preset paper` changes."""
     calibrates: ClassVar[bool] = False
 
     @property
@@ -80,12 +64,24 @@ class RankingMethod(LearningConfig, frozen=True, kw_only=True):
         return outputs[..., 0]
 
     def fit(self, job: Job) -> Fitted:
-        return Fitted(self.train(job, job.transitions, "ensemble"))
+        stored = job.workspace.candidates.by_state(job.corpus.name)
+        generated = {state: texts for state, texts in stored.items() if state[0] in job.trained_on}
+        features = RelationalFeatures.fit(job.dialogues) if self.features == "relations" else EmbeddingFeatures()
+        transitions = build_transitions(job.dialogues, generated, job.task, features, job.embedder, self, job.seed)
+        fitted = self.fit_to(job, Experience(features, transitions, digest(sorted(generated.items()))))
+        counts = {"transitions": len(transitions.rewards), "states_with_generated": len(generated)}
+        return replace(fitted, report=fitted.report | counts)
 
-    def train(self, job: Job, transitions: Transitions, stage: str) -> RankingModel:
+    def fit_to(self, job: Job, experience: Experience) -> Fitted:
+        return Fitted(self.train(job, experience))
+
+    def train(self, job: Job, experience: Experience) -> RankingModel:
+        transitions, checkpoint = experience.transitions, job.checkpoints / f"{experience.key}.safetensors"
         scales = fit_scales(transitions.inputs) if self.standardise else None
-        checkpoint = job.checkpoints / f"{stage}.safetensors"
         snapshots = learn(
             self, self.loss, self.heads, transitions, scales, seed=job.seed, device=job.device, checkpoint=checkpoint
         )
-        return RankingModel(job.task, job.features, scales, snapshots, self.score, job.embedder, job.device)
+        return RankingModel(job.task, experience.features, scales, snapshots, self.score, job.embedder, job.device)
+
+    def load(self, folder: Path, task: Task, embedder: Embedder, device: str) -> RankingModel:
+        return RankingModel.load(folder, task, self.score, embedder, device)

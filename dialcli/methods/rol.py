@@ -10,10 +10,12 @@ from dialcli import progress
 from dialcli.errors import DialError
 from dialcli.files import digest
 from dialcli.methods.bc import conservative_loss
-from dialcli.methods.calibration import Calibration, CannotCalibrate, calibrate
+from dialcli.methods.calibration import Calibration, CannotCalibrate, HeldOut, calibrate
 from dialcli.methods.ddqn import DoubleDQN
-from dialcli.methods.learning import Step, Weight
-from dialcli.methods.ranking import Fitted, Job
+from dialcli.methods.learning import Step
+from dialcli.methods.loop import Weight
+from dialcli.methods.method import Fitted, Job
+from dialcli.methods.ranking import Experience
 from dialcli.metrics.agreement import calibrated
 
 
@@ -47,28 +49,30 @@ class RewardOnTheLine(DoubleDQN, frozen=True, kw_only=True):
         outputs, batch = step.outputs()
         return self.temporal_difference(step, outputs) + conservative_loss(outputs[..., 1], batch.mask)
 
-    def fit(self, job: Job) -> Fitted:
+    def fit_to(self, job: Job, experience: Experience) -> Fitted:
         if self.line:
-            return self._retrain(job, *self.line, None)
+            return self._retrain(job, experience, *self.line, None)
         if job.calibration:
-            return self._retrain(job, job.calibration.k, job.calibration.b, job.calibration)
-        first = self.train(job, job.transitions, "ensemble")
+            return self._retrain(job, experience, job.calibration.k, job.calibration.b, job.calibration)
+        first = self.train(job, experience)
+        held_out = HeldOut.select(job.workspace, job.corpus, job.domains, (), job.trained_on)
         try:
-            calibration = calibrate(first, job.held_out, probit=self.probit)
+            calibration = calibrate(first, held_out, probit=self.probit)
         except CannotCalibrate as reason:
             progress.note(f"Rewards stay uncalibrated: {reason}")
             return Fitted(first, None, {"calibrated": False})
         if not calibration.trusted and not self.use_poor_fit:
             progress.note(f"{calibration.verdict} Rewards stay uncalibrated.")
             return Fitted(first, calibration, {"calibrated": False})
-        return self._retrain(job, calibration.k, calibration.b, calibration)
+        return self._retrain(job, experience, calibration.k, calibration.b, calibration)
 
-    def _retrain(self, job: Job, k: float, b: float, calibration: Calibration | None) -> Fitted:
+    def _retrain(self, job: Job, experience: Experience, k: float, b: float, calibration: Calibration | None) -> Fitted:
         if k <= 0:
             raise DialError(
                 f"A slope of k = {k:.2f} would erase or reverse the rewards. Train with --set 'line=[1,0]'."
             )
         progress.note(f"Training on rewards calibrated with k = {k:.3f}, b = {b:.3f}.")
-        rewards = calibrated(job.transitions.rewards, job.transitions.following < 0, k, b)
-        model = self.train(job, replace(job.transitions, rewards=rewards), f"calibrated-{digest(k, b)}")
+        logged = experience.transitions
+        transitions = replace(logged, rewards=calibrated(logged.rewards, logged.following < 0, k, b))
+        model = self.train(job, replace(experience, transitions=transitions, key=digest(experience.key, k, b)))
         return Fitted(model, calibration, {"calibrated": (k, b) != (1, 0), "k": k, "b": b})

@@ -1,4 +1,4 @@
-"""A saved run, brought back to rank or to be calibrated."""
+"""A saved run, brought back to be used or calibrated."""
 
 from collections.abc import Sequence
 
@@ -9,6 +9,7 @@ from dialcli.backends.encoder import Encoder
 from dialcli.errors import DialError
 from dialcli.experience.embeddings import Embedder
 from dialcli.methods.calibration import Calibration, CannotCalibrate, HeldOut, calibrate
+from dialcli.methods.method import Model
 from dialcli.methods.model import RankingModel
 from dialcli.methods.training import configure
 from dialcli.tasks import load_task
@@ -17,13 +18,11 @@ from dialcli.workspace.caches import EmbeddingStore
 from dialcli.workspace.runs import Run, damaged
 
 
-def load_model(run: Run, store: EmbeddingStore | None, device_flag: str | None = None) -> RankingModel:
+def load_model(run: Run, store: EmbeddingStore | None, device_flag: str | None = None) -> Model:
     method = configure(run.record.method, "default", run.record.config)
     embedder = Embedder(Encoder(run.record.encoder, device_flag), store)
     try:
-        return RankingModel.load(
-            run.folder, load_task(run.record.task), method.score, embedder, device.torch_device(device_flag)
-        )
+        return method.load(run.folder, load_task(run.record.task), embedder, device.torch_device(device_flag))
     except (OSError, safetensors.SafetensorError) as error:
         raise damaged(run.reference, error) from error
 
@@ -31,13 +30,15 @@ def load_model(run: Run, store: EmbeddingStore | None, device_flag: str | None =
 def calibrate_run(workspace: Workspace, run: Run, targets: Sequence[str], device_flag: str | None) -> Calibration:
     """Measure the run's line, and keep it for `train rol --calibration`."""
     record = run.record
+    model = load_model(run, workspace.embeddings, device_flag)
+    if not isinstance(model, RankingModel):
+        raise DialError(f"{run.name} chooses acts, and only a ranker has an agreement line. Calibrate a run of rol.")
     corpus = workspace.corpora.get(record.corpus)
     if inside := sorted(set(targets) & set(record.domains)):
         raise DialError(f"{run.name} was trained on {', '.join(inside)}. Give --target other domains.")
     held_out = HeldOut.select(workspace, corpus, record.domains, targets, record.trained_on)
     if empty := sorted(set(targets) - {entry.domain for entry in held_out.target}):
         raise DialError(f"There is no validation case in {', '.join(empty)}. Give --target other domains, or none.")
-    model = load_model(run, workspace.embeddings, device_flag)
     try:
         calibration = calibrate(model, held_out, probit=record.config.get("probit", True))
     except CannotCalibrate as reason:

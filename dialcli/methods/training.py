@@ -3,7 +3,7 @@
 import datetime
 import re
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib.metadata import version
 from typing import Any
@@ -13,21 +13,24 @@ import msgspec
 from dialcli import progress
 from dialcli.backends import device
 from dialcli.backends.encoder import Encoder
+from dialcli.backends.llm import LanguageModel
 from dialcli.errors import DialError, unknown
 from dialcli.experience.embeddings import Embedder
-from dialcli.experience.features import EmbeddingFeatures
-from dialcli.experience.relations import RelationalFeatures
-from dialcli.experience.transitions import build_transitions
 from dialcli.files import digest
-from dialcli.methods import BASELINES, method_type
-from dialcli.methods.calibration import Calibration, HeldOut
-from dialcli.methods.ranking import Job, RankingMethod
+from dialcli.methods import RESERVED, method_type
+from dialcli.methods.calibration import Calibration
+from dialcli.methods.method import Job, Method
 from dialcli.tasks import load_task
 from dialcli.workspace import Workspace
+from dialcli.workspace.corpora import Corpus, Entry
 from dialcli.workspace.runs import Run, RunRecord
 
 PRESETS = ("default", "paper")
 _RECORDED_PACKAGES = ("dialcli", "torch", "numpy", "scipy", "nltk", "tokenizers", "sentence-transformers")
+
+
+def _no_llm() -> LanguageModel:
+    raise DialError("This training needs a language model. Name one with --llm.")
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,11 @@ class Request:
     overrides: Mapping[str, Any] = field(default_factory=dict)
     calibration: str | None = None
     device: str | None = None
+    excluded: Sequence[str] = ()
+    """Dialogues, by id or its beginning, whose cases are left out."""
+    until: int | None = None
+    """The last year to learn from."""
+    open_llm: Callable[[], LanguageModel] = _no_llm
 
     @property
     def run_name(self) -> str:
@@ -48,7 +56,7 @@ class Request:
         return self.name or re.sub(r"[^\w.-]+", "-", "-".join(parts))
 
 
-def configure(method: str, preset: str, overrides: Mapping[str, Any]) -> RankingMethod:
+def configure(method: str, preset: str, overrides: Mapping[str, Any]) -> Method:
     kind = method_type(method)
     if preset not in PRESETS:
         raise unknown("preset", preset, PRESETS)
@@ -66,11 +74,9 @@ def train(workspace: Workspace, request: Request) -> Run:
     corpus = workspace.corpora.get(request.corpus)
     method = configure(request.method, request.preset, request.overrides)
     domains = sorted(set(request.domains) or corpus.domains)
-    if not (entries := corpus.select("train", domains)):
-        usable = sorted({entry.domain for entry in corpus.select("train")})
-        raise DialError(f"The training split has no case in {', '.join(domains)}. It has: {', '.join(usable)}.")
-    if request.run_name in BASELINES:
-        raise DialError(f"'{request.run_name}' is the name of a baseline. Give another --name.")
+    entries = _training_entries(corpus, domains, request)
+    if request.run_name in RESERVED:
+        raise DialError(f"'{request.run_name}' is the name of a built-in agent. Give another --name.")
     workspace.runs.check_name(request.run_name, corpus.name)
     calibration = _reused_calibration(workspace, request, method)
     where = device.torch_device(request.device)
@@ -79,20 +85,26 @@ def train(workspace: Workspace, request: Request) -> Run:
     progress.note(f"Training {request.run_name} on {len(entries)} dialogues of {corpus.name}.")
     task, dialogues = load_task(corpus.task), list(workspace.corpora.read(corpus, entries))
     trained_on = {entry.id: entry.digest for entry in entries}
-    generated = {
-        state: texts for state, texts in workspace.candidates.by_state(corpus.name).items() if state[0] in trained_on
-    }
-    features = RelationalFeatures.fit(dialogues) if method.features == "relations" else EmbeddingFeatures()
-    transitions = build_transitions(dialogues, generated, task, features, embedder, method, request.seed)
-    held_out = HeldOut.select(workspace, corpus, domains, (), trained_on)
-
     config = msgspec.to_builtins(method) | {"encoder": embedder.encoder.name}
-    shaped_by = [(each.context, each.goal) for each in dialogues], trained_on, sorted(generated.items()), task
+    shaped_by = [(each.context, each.goal) for each in dialogues], trained_on, task
     key = digest(request.method, config, request.seed, embedder.encoder.key, shaped_by)
     with workspace.runs.checkpoints(key) as folder:
-        fitted = method.fit(
-            Job(task, features, embedder, transitions, held_out, request.seed, where, folder, calibration)
+        job = Job(
+            workspace=workspace,
+            corpus=corpus,
+            domains=domains,
+            dialogues=dialogues,
+            trained_on=trained_on,
+            task=task,
+            embedder=embedder,
+            seed=request.seed,
+            device=where,
+            device_flag=request.device,
+            checkpoints=folder,
+            open_llm=request.open_llm,
+            calibration=calibration,
         )
+        fitted = method.fit(job)
         record = RunRecord(
             method=request.method,
             preset=request.preset,
@@ -107,8 +119,7 @@ def train(workspace: Workspace, request: Request) -> Run:
             versions={name: version(name) for name in _RECORDED_PACKAGES},
             trained_on=trained_on,
             validated_on=fitted.calibration.dialogues if fitted.calibration else {},
-            report=fitted.report
-            | {"transitions": len(transitions.rewards), "states_with_generated": len(generated), "device": where},
+            report=fitted.report | {"device": where},
         )
         with workspace.runs.create(request.run_name, record) as run_folder:
             fitted.model.save(run_folder)
@@ -117,7 +128,20 @@ def train(workspace: Workspace, request: Request) -> Run:
     return workspace.runs.get(f"{request.run_name}@{run_folder.name}")
 
 
-def _reused_calibration(workspace: Workspace, request: Request, method: RankingMethod) -> Calibration | None:
+def _training_entries(corpus: Corpus, domains: Sequence[str], request: Request) -> list[Entry]:
+    if not (entries := corpus.select("train", domains)):
+        usable = sorted({entry.domain for entry in corpus.select("train")})
+        raise DialError(f"The training split has no case in {', '.join(domains)}. It has: {', '.join(usable)}.")
+    excluded = {corpus.find(id).case for id in request.excluded}
+    entries = [entry for entry in entries if entry.case not in excluded]
+    if request.until is not None:
+        entries = [entry for entry in entries if entry.date and entry.date.year <= request.until]
+    if not entries:
+        raise DialError("No training dialogue is left. Give a later --until (it needs dates), or fewer --exclude.")
+    return entries
+
+
+def _reused_calibration(workspace: Workspace, request: Request, method: Method) -> Calibration | None:
     if request.calibration is None:
         return None
     if not method.calibrates:

@@ -1,10 +1,12 @@
 """95% intervals that respect clusters: the turns of one case are not independent."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import stdtrit
+
+_RESAMPLES = 2000
 
 
 @dataclass(frozen=True)
@@ -33,3 +35,13 @@ def clustered_mean(
         # All misses or all hits show no spread, yet prove little: take the exact binomial bound over cases.
         margin = (1 - 0.025 ** (1 / count)) * (bounds[1] - bounds[0])
     return Estimate(mean, max(mean - margin, bounds[0]), min(mean + margin, bounds[1]), len(values), count)
+
+
+def bootstrapped(statistic: Callable[[np.ndarray], float], cases: int, n: int, bounds: tuple[float, float]) -> Estimate:
+    """For a statistic that is no mean: its standard error comes from drawing whole cases again."""
+    value = statistic(np.arange(cases))
+    if cases < 2:
+        return Estimate(value, None, None, n, cases)
+    draws = np.random.default_rng(0).integers(cases, size=(_RESAMPLES, cases))
+    margin = float(stdtrit(cases - 1, 0.975) * np.std([statistic(draw) for draw in draws]))
+    return Estimate(value, max(value - margin, bounds[0]), min(value + margin, bounds[1]), n, cases)

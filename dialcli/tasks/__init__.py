@@ -1,4 +1,4 @@
-"""All that is particular to a kind of conversation. Each task is a TOML file in this folder."""
+"""All that is particular to a kind of conversation. Each task is a folder of TOML files here."""
 
 import re
 import tomllib
@@ -11,12 +11,8 @@ import msgspec
 from dialcli import speech
 from dialcli.dialogue import Turn
 from dialcli.errors import unknown
-
-
-class Prompt(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    system: str
-    request: str
-    openers: tuple[str, ...]
+from dialcli.tasks.conduct import Baselines, Guards, Judging, Partner, Pressing, Prompt
+from dialcli.tasks.repertoire import Repertoire
 
 
 class Actions(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -35,7 +31,13 @@ class Task(msgspec.Struct, frozen=True, forbid_unknown_fields=True, dict=True):
     actions: Actions
     authorities: tuple[str, ...]
     reward: dict[str, float]
+    repertoire: Repertoire
     prompt: Prompt
+    baselines: Baselines
+    partner: Partner
+    guards: Guards
+    pressing: Pressing
+    judging: Judging
 
     def is_action(self, turn: Turn) -> bool:
         """Whether the agent made a move here, and not a procedural remark or a fragment."""
@@ -86,7 +88,10 @@ def _made_of(*phrases: str) -> re.Pattern[str]:
 
 @cache
 def load_task(name: str) -> Task:
-    known = {path.name.removesuffix(".toml"): path for path in files(__name__).iterdir() if ".toml" in path.name}
+    known = {folder.name: folder for folder in files(__name__).iterdir() if (folder / "task.toml").is_file()}
     if name not in known:
         raise unknown("task", name, known)
-    return msgspec.convert({"name": name} | tomllib.loads(known[name].read_text(encoding="utf-8")), Task)
+    tables = {"name": name}
+    for path in (path for path in known[name].iterdir() if path.name.endswith(".toml")):
+        tables |= tomllib.loads(path.read_text(encoding="utf-8"))
+    return msgspec.convert(tables, Task)

@@ -2,9 +2,10 @@
 
 from pathlib import Path
 
-from dialcli.workspace.caches import CandidateStore, EmbeddingStore
+from dialcli.workspace.caches import CandidateStore, EmbeddingStore, OutputStore
 from dialcli.workspace.corpora import CorpusStore
 from dialcli.workspace.database import connect
+from dialcli.workspace.labels import LabelStore
 from dialcli.workspace.runs import RunStore
 
 
@@ -16,6 +17,8 @@ class Workspace:
         self.corpora = CorpusStore(self._database)
         self.embeddings = EmbeddingStore(self._database)
         self.candidates = CandidateStore(self._database)
+        self.labels = LabelStore(self._database)
+        self.outputs = OutputStore(self._database)
         self.runs = RunStore(folder / "runs")
 
     def close(self) -> None:

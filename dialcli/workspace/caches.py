@@ -2,9 +2,15 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from typing import TypeVar
 
+import msgspec
 import numpy as np
+
+from dialcli.files import digest
+
+_Value = TypeVar("_Value")
 
 
 class EmbeddingStore:
@@ -43,3 +49,22 @@ class CandidateStore:
             "SELECT dialogue, turn, texts FROM candidates WHERE corpus = ? ORDER BY rowid", (corpus,)
         )
         return {(dialogue, turn): json.loads(texts) for dialogue, turn, texts in rows}
+
+
+class OutputStore:
+    """Whatever else a language model made: simulated turns, a judge's verdicts."""
+
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database = database
+
+    def remembered(self, kind: str, shaped_by: object, form: type[_Value], make: Callable[[], _Value]) -> _Value:
+        """The stored value, or else a new one, which is stored at once."""
+        key = digest(kind, shaped_by)
+        if row := self._database.execute("SELECT value FROM outputs WHERE key = ?", (key,)).fetchone():
+            return msgspec.json.decode(row[0], type=form)
+        value = make()
+        with self._database:
+            self._database.execute(
+                "INSERT OR REPLACE INTO outputs VALUES (?, ?, ?)", (key, kind, msgspec.json.encode(value).decode())
+            )
+        return value

@@ -5,6 +5,7 @@ import sqlite3
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from difflib import get_close_matches
 
 import msgspec
 
@@ -49,6 +50,19 @@ class Corpus:
         for domain in sorted(wanted - set(self.domains)):
             raise unknown("domain", domain, self.domains)
         return [entry for entry in self.entries if entry.domain in wanted and split in (None, entry.split)]
+
+    def find(self, id: str) -> Entry:
+        """The dialogue with this id, or the first of the one case whose ids begin with it."""
+        begun = [entry for entry in self.entries if entry.id.startswith(id)]
+        # 2017.16-122 must not be confused with 2017.16-1220.
+        whole = [entry for entry in begun if not entry.id[len(id) :][:1].isalnum()]
+        found = [entry for entry in begun if entry.id == id] or whole or begun
+        if len({entry.case for entry in found}) == 1:
+            return found[0]
+        ids = [entry.id for entry in self.entries]
+        hints = [entry.id for entry in found] or [other for other in ids if id in other] or get_close_matches(id, ids)
+        problem = "Several cases have ids that begin" if found else f"No dialogue of {self.name} has an id that begins"
+        raise DialError(f"{problem} with '{id}'. Give one such as {', '.join((hints or ids)[:5])}.")
 
     def cases_with(self, dialogues: Mapping[str, str]) -> set[str]:
         """The cases that hold any of these dialogues, known by id or, under another id, by digest."""

@@ -40,6 +40,17 @@ MIGRATIONS = (
     );
     CREATE INDEX candidates_by_dialogue ON candidates (corpus, dialogue);
     """,
+    """
+    CREATE TABLE labels (
+        corpus TEXT NOT NULL,
+        dialogue TEXT NOT NULL,
+        labeller TEXT NOT NULL,
+        key TEXT NOT NULL,
+        labels TEXT NOT NULL,
+        PRIMARY KEY (corpus, dialogue, labeller)
+    );
+    CREATE TABLE outputs (key TEXT PRIMARY KEY, kind TEXT NOT NULL, value TEXT NOT NULL);
+    """,
 )
 
 

@@ -15,6 +15,7 @@ from dialcli.errors import DialError, unknown
 from dialcli.files import lock_beside, staged
 
 FORMAT = 1
+WEIGHTS = "model.safetensors"
 _NAME = re.compile(r"[A-Za-z0-9][\w.-]{0,99}")
 
 
@@ -68,14 +69,7 @@ class RunStore:
     def get(self, reference: str) -> Run:
         """The run `NAME` or `NAME@VERSION`."""
         name, version = self._resolve(reference)
-        folder = self._folder / name / str(version)
-        try:
-            fields = msgspec.json.decode((folder / "run.json").read_bytes(), type=dict[str, Any])
-            if fields.get("format", FORMAT) > FORMAT:
-                raise DialError(f"Run {name} was written by a newer dialcli. Upgrade dialcli.")
-            return Run(name, version, folder, msgspec.convert(fields, RunRecord))
-        except (OSError, msgspec.DecodeError) as error:
-            raise damaged(f"{name}@{version}", error) from error
+        return read_run(name, version, self._folder / name / str(version))
 
     def readable(self) -> list[Run]:
         """Every version of every run, oldest first. One that cannot be read is named on stderr."""
@@ -133,6 +127,16 @@ class RunStore:
         if at and wanted not in map(str, versions):
             raise unknown("run", reference, [f"{name}@{number}" for number in versions])
         return name, int(wanted) if at else versions[-1]
+
+
+def read_run(name: str, version: int, folder: Path) -> Run:
+    try:
+        fields = msgspec.json.decode((folder / "run.json").read_bytes(), type=dict[str, Any])
+        if fields.get("format", FORMAT) > FORMAT:
+            raise DialError(f"Run {name} was written by a newer dialcli. Upgrade dialcli.")
+        return Run(name, version, folder, msgspec.convert(fields, RunRecord))
+    except (OSError, msgspec.DecodeError) as error:
+        raise damaged(f"{name}@{version}", error) from error
 
 
 def damaged(reference: str, error: Exception) -> DialError:

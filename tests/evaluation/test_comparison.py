@@ -5,6 +5,7 @@ from samples import argument
 
 from dialcli.errors import DialError
 from dialcli.evaluation.comparison import compare
+from dialcli.evaluation.held_out import Selection
 from dialcli.evaluation.report import Difference, Report, Result
 from dialcli.evaluation.trial import Trial
 
@@ -42,7 +43,7 @@ def test_what_a_run_trained_on_is_left_out_when_the_splits_move(trained):
     corpus = trained.corpora.get(None)
     trained.corpora.set_splits(corpus.name, {entry.case: "test" for entry in corpus.entries})
     record = trained.runs.get("rol-criminal").record
-    report = compare(trained, ["rol-criminal", "random"])
+    report = compare(trained, ["rol-criminal", "random"], Selection())
     seen = len(record.trained_on | record.validated_on)
     assert {row.cases for row in report.results if (row.subset, row.metric) == ("all", "hit_at_1")} == {24 - seen}
     assert f"{seen} test dialogues are left out" in report.notes[0]
@@ -56,7 +57,7 @@ def test_a_training_dialogue_is_recognised_in_another_corpus(trained, changed):
     trained.corpora.put("copy", "court", renamed, domain_guessed=False)
     trained.corpora.set_splits("copy", {"x": "test"})
     with pytest.raises(DialError, match="no unseen dialogue"):
-        compare(trained, ["rol-criminal"], corpus_name="copy")
+        compare(trained, ["rol-criminal"], Selection("copy"))
 
 
 def test_the_verdict_goes_by_the_paired_interval():

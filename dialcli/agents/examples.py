@@ -1,0 +1,41 @@
+"""Real turns of each act, to show a language model their form."""
+
+import random
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+
+from dialcli import speech
+from dialcli.dialogue import State
+from dialcli.experience.labelling import labelled_exchanges
+from dialcli.tasks import load_task
+from dialcli.workspace import Workspace
+from dialcli.workspace.corpora import Corpus, spread
+
+_DIALOGUES = 24
+_WORDS = range(7, 25)
+_SHOWN = 2
+# A name or a number would be carried into a case where it does not belong.
+_PARTICULAR = re.compile(r"\d|--|(?<=[\w,] )(?!I\b)[A-Z]")
+
+
+@dataclass(frozen=True)
+class Examples:
+    by_act: dict[str, list[tuple[str, str]]]
+    """Each turn with the context that it was said in."""
+
+    @classmethod
+    def gather(cls, workspace: Workspace, corpus: Corpus, device: str | None) -> "Examples":
+        task = load_task(corpus.task)
+        dialogues = list(workspace.corpora.read(corpus, spread(corpus.select("train"), _DIALOGUES)))
+        by_act = defaultdict(list)
+        for each in labelled_exchanges(workspace, corpus.name, dialogues, task, whole=False, device=device):
+            text = each.dialogue.turns[each.start].text
+            if len(text.split()) in _WORDS and speech.is_finished(text) and not _PARTICULAR.search(text):
+                by_act[each.label.act].append((text, each.dialogue.context))
+        return cls(dict(by_act))
+
+    def of(self, act: str, state: State, chance: random.Random) -> list[str]:
+        """Never from the case at hand."""
+        texts = [text for text, context in self.by_act.get(act, ()) if context != state.context]
+        return chance.sample(texts, min(_SHOWN, len(texts)))

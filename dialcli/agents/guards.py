@@ -1,0 +1,77 @@
+"""Finds what is broken in a candidate turn."""
+
+import re
+from collections.abc import Sequence
+
+from dialcli import speech
+from dialcli.dialogue import State
+from dialcli.experience.embeddings import Vectors
+from dialcli.experience.prompts import question_of
+from dialcli.tasks import Task
+
+_RUN = 3
+_COPIED = 0.6
+_SAME_MEANING = 0.88
+_FEWEST_OWN_WORDS = 3
+_NAME = re.compile(r"(?<=[\w,;] )[A-Z][A-Za-z]+|(?<=[\w,;] [\"\u201c])[A-Z][A-Za-z]+")
+_NUMBERED = re.compile(r"(?:§|\b(?:section|rule|article|title|page|footnote)s?) ?(\d+)", re.IGNORECASE)
+
+
+class Guards:
+    """For the candidates of one state."""
+
+    def __init__(self, state: State, task: Task, examples: Sequence[str] = ()) -> None:
+        self._task = task
+        self._out_of_role = re.compile("|".join(task.guards.out_of_role), re.IGNORECASE)
+        self._asked = [turn.text for turn in state.history if turn.role == "agent"]
+        self._question = question_of(state.context)
+        self._answers = [turn.text for turn in state.history if turn.role != "agent"][-2:]
+        self._examples = examples
+        self._material = _spelt(" ".join([state.context, *(turn.text for turn in state.history)]))
+        self._common = _spelt(task.guards.common_names)
+
+    @property
+    def texts(self) -> list[str]:
+        """What `fault` needs embedded, beside the candidate."""
+        return [self._question, *self._asked]
+
+    def fault(self, text: str, opener: str, vectors: Vectors) -> str | None:
+        own = speech.words(text.removeprefix(opener))
+        [meaning] = vectors.of([text])
+        if self._out_of_role.search(text):
+            return "out of role"
+        if not speech.is_finished(text) or len(own) < _FEWEST_OWN_WORDS:
+            return "cut off"
+        if len(set(runs := _runs(own))) < 0.8 * len(runs):
+            return "loops"
+        if any(_copied(own, answer) for answer in self._answers):
+            return "echoes the answer"
+        if _copied(own, self._question) or meaning @ vectors.of([self._question])[0] > _SAME_MEANING:
+            return "echoes the question presented"
+        if any(_copied(own, asked) for asked in self._asked) or (vectors.of(self._asked) @ meaning > _SAME_MEANING).any():
+            return "repeats an earlier question"
+        if any(_copied(own, example) for example in self._examples):
+            return "copies an example"
+        if unknown := self._unknown_authority(text):
+            return f"cites what is not in the case: {unknown}"
+        return None
+
+    def _unknown_authority(self, text: str) -> str | None:
+        """A precedent is mostly cited by one bare name, so any unknown name counts."""
+        for cited in [*self._task.cited(text), *_NAME.findall(text), *_NUMBERED.findall(text)]:
+            if not _spelt(cited) - {"the", "of", "and", "with", "v", "versus"} <= self._material | self._common:
+                return cited
+        return None
+
+
+def _spelt(text: str) -> set[str]:
+    return {word.removesuffix("'s").removesuffix("s") for word in speech.words(text)}
+
+
+def _runs(words: Sequence[str]) -> list[tuple[str, ...]]:
+    return [tuple(words[start : start + _RUN]) for start in range(len(words) - _RUN + 1)]
+
+
+def _copied(words: Sequence[str], source: str) -> bool:
+    runs, there = _runs(words), set(_runs(speech.words(speech.fluent(source))))
+    return sum(run in there for run in runs) > _COPIED * len(runs)

@@ -1,0 +1,70 @@
+"""Goes back to a question that was dodged, or names a contradiction."""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+
+from dialcli import speech
+from dialcli.agents.listening import Heard, Listener
+from dialcli.dialogue import Move, State
+from dialcli.tasks import Task
+
+_QUOTED_WORDS = 40
+
+
+@dataclass(frozen=True)
+class Presser:
+    """A state holds only text, so earlier presses are recognised by their wording."""
+
+    task: Task
+    listener: Listener
+
+    def hear(self, state: State) -> Heard | None:
+        """What is wrong with the partner's last turn, if it was an answer."""
+        asked = self._asked(state)
+        if not asked or state.history[-1].role == "agent":
+            return None
+        named = [parts for parts in map(self._parts, asked) if "earlier" in parts]
+        # Once a contradiction is named, whichever side the partner takes is no new one.
+        settled = {parts[side] for parts in named for side in ("earlier", "now")}
+        heard = self.listener.hear(
+            state,
+            self._question(asked[-1]),
+            lambda sentence: "earlier" in self._parts(asked[-1]) or _quotable(sentence) in settled,
+        )
+        return heard
+
+    def press(self, state: State, heard: Heard) -> Move | None:
+        """None once the same question has been pressed often enough."""
+        asked, rules = self._asked(state), self.task.pressing
+        latest = asked[-rules.most_in_a_row :]
+        if heard.fault != "contradiction" and all("question" in self._parts(text) for text in latest):
+            return None
+        manner = getattr(rules, heard.fault)
+        pressed = sum(bool(self._parts(text)) for text in asked)
+        text = manner.turns[pressed % len(manner.turns)].format(
+            question=self._question(asked[-1]), earlier=_quotable(heard.earlier), now=_quotable(heard.now)
+        )
+        return Move(text, manner.act, manner.appraisal, pressing=True, heard=heard.fault)
+
+    def _asked(self, state: State) -> list[str]:
+        return [turn.text for turn in state.history if turn.role == "agent"]
+
+    def _question(self, text: str) -> str:
+        return self._parts(text).get("question") or text.removeprefix(self.task.pressing.moving_on).strip()
+
+    def _parts(self, text: str) -> dict[str, str]:
+        """What was filled into a pressing turn; nothing for any other turn."""
+        rules = self.task.pressing
+        forms = (_pattern(form) for manner in (rules.evasive, rules.off_topic, rules.contradiction) for form in manner.turns)
+        return next((match.groupdict() for form in forms if (match := form.fullmatch(text))), {})
+
+
+@cache
+def _pattern(form: str) -> re.Pattern[str]:
+    return re.compile(re.sub(r"\\{(\w+)\\}", r"(?P<\1>.+)", re.escape(form)), re.DOTALL)
+
+
+def _quotable(sentence: str) -> str:
+    quoted = speech.abridged(sentence, _QUOTED_WORDS).replace('"', "'")
+    return quoted if speech.is_finished(quoted) else f"{quoted}."

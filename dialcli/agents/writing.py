@@ -1,0 +1,64 @@
+"""Candidate turns for a planned act."""
+
+import random
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from dialcli import speech
+from dialcli.backends.llm import LanguageModel, Sample, Sampling
+from dialcli.dialogue import State
+from dialcli.experience.prompts import fitted_prompt
+from dialcli.tasks import Task
+
+_SAMPLING = Sampling(max_tokens=56)
+
+
+@dataclass(frozen=True)
+class Brief:
+    """What the next turn is to be."""
+
+    act: str | None = None
+    point: str | None = None
+    examples: Sequence[str] = ()
+
+
+def drafts(
+    state: State, brief: Brief, task: Task, model: LanguageModel, count: int, chance: random.Random
+) -> Iterator[dict[str, str]]:
+    """Batch after batch of `count` candidates, each with its opener. Openers not yet heard come first."""
+    act = task.repertoire.acts[brief.act] if brief.act else None
+    messages = fitted_prompt(state, task, model, request=_request(brief, task))
+    offered = act.openers if act else task.prompt.openers
+    said = [turn.text for turn in state.history if turn.role == "agent"]
+    unheard = [opener for opener in offered if not any(opener in text for text in said[-8:])] or offered
+    openers = chance.sample(unheard, len(unheard))
+    most = act.sentences if act else 2
+
+    def finished(text: str) -> bool:
+        return "?" in text or "\n" in text or len(speech.sentences(text)) > most
+
+    while True:
+        samples = [Sample(chance.getrandbits(32), openers[number % len(openers)]) for number in range(count)]
+        replies = model.complete(messages, samples, _SAMPLING, finished)
+        yield {_closed(reply, brief.act, most, task): each.opener for reply, each in zip(replies, samples, strict=True)}
+        openers = chance.sample(offered, len(offered))
+
+
+def _request(brief: Brief, task: Task) -> str | None:
+    if brief.act is None:
+        return None
+    words = task.prompt
+    examples = "\n".join([words.examples, *brief.examples]) if brief.examples else ""
+    point = f"{words.focus} {brief.point}" if brief.point else ""
+    return "\n\n".join(filter(None, [examples, point, words.planned.format(does=task.repertoire.acts[brief.act].does)]))
+
+
+def _closed(reply: str, act: str | None, most: int, task: Task) -> str:
+    """The reply's whole sentences, ending as its act should. One with none stays as it is, for the guards to see."""
+    text = " ".join(speech.sentences(speech.whole_sentences(reply))[:most])
+    if not text:
+        return " ".join(reply.split())
+    if act is None or "?" in text or not task.repertoire.asks(act):
+        return text
+    close = task.repertoire.acts[act].close
+    return f"{text} {close}" if close else f"{text.removesuffix('.')}?"

@@ -1,0 +1,20 @@
+"""Whether one sentence contradicts another, by a model trained for natural language inference."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from dialcli.backends.onnx_model import OnnxModel
+
+DEFAULT_ENTAILMENT = "cross-encoder/nli-deberta-v3-small"
+
+
+class Entailment(OnnxModel):
+    def __init__(self, name: str = DEFAULT_ENTAILMENT, device_flag: str | None = None) -> None:
+        super().__init__("entailment", name, device_flag)
+
+    def logits(self, pairs: Sequence[tuple[str, str]]) -> np.ndarray:
+        """[pair, (contradiction, entailment, neutral)], for the second text given the first."""
+        # One at a time: int8 results shift with the batch, and a verdict must not depend on its neighbours.
+        rows = [self._run([encoding.ids])[0] for encoding in self._tokenizer.encode_batch_fast(list(pairs))]
+        return np.array(rows, np.float32).reshape(len(pairs), self.width)

@@ -1,0 +1,64 @@
+"""Exports to ONNX an encoder with its pooling inside, or a model of entailment."""
+
+import json
+import sys
+from pathlib import Path
+
+import onnx
+import torch
+from onnxruntime.quantization import QuantType, quantize_dynamic
+from sentence_transformers import SentenceTransformer
+from transformers import AutoModelForSequenceClassification, AutoTokenizer
+
+MAX_TOKENS = 256
+_LOADING = {"dtype": torch.float32, "attn_implementation": "eager"}
+
+
+class _Encoder(torch.nn.Module):
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.model = SentenceTransformer(name, device="cpu", model_kwargs=_LOADING)
+        self.tokenizer, self.max_tokens = self.model.tokenizer, min(self.model.max_seq_length, MAX_TOKENS)
+
+    def forward(self, input_ids: torch.Tensor, attention_mask: torch.Tensor) -> torch.Tensor:
+        pooled = self.model({"input_ids": input_ids, "attention_mask": attention_mask})["sentence_embedding"]
+        return torch.nn.functional.normalize(pooled, dim=-1)
+
+
+class _Entailment(torch.nn.Module):
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.model = AutoModelForSequenceClassification.from_pretrained(name, **_LOADING)
+        self.tokenizer, self.max_tokens = AutoTokenizer.from_pretrained(name), MAX_TOKENS
+        self.order = [self.model.config.label2id[label] for label in ("contradiction", "entailment", "neutral")]
+
+    def forward(self, input_ids: torch.Tensor, attention_mask: torch.Tensor) -> torch.Tensor:
+        return self.model(input_ids=input_ids, attention_mask=attention_mask).logits[:, self.order]
+
+
+def export(kind: str, name: str, folder: Path) -> None:
+    """Write `fp32.onnx`, `int8.onnx`, `tokenizer.json` and `encoder.json` into a new folder."""
+    folder.mkdir()
+    try:
+        model = (_Encoder(name) if kind == "encoder" else _Entailment(name)).eval()
+    except (OSError, ValueError) as error:
+        sys.exit(str(error).splitlines()[0])
+    sample = model.tokenizer(["A first sample to trace with.", "Another."], padding=True, return_tensors="pt")
+    inputs = sample["input_ids"], sample["attention_mask"]
+    shape = {0: torch.export.Dim("batch"), 1: torch.export.Dim("tokens", max=model.max_tokens)}
+    program = torch.onnx.export(model, inputs, dynamic_shapes=(shape, shape), dynamo=True, verbose=False)
+    assert program is not None
+    program.save(folder / "fp32.onnx")
+    graph = onnx.load(folder / "fp32.onnx")
+    # The quantiser infers shapes anew, and trips over the exporter's.
+    del graph.graph.value_info[:]
+    quantize_dynamic(
+        graph, folder / "int8.onnx", ["MatMul"], per_channel=True, weight_type=QuantType.QInt8, reduce_range=True
+    )
+    model.tokenizer.backend_tokenizer.save(str(folder / "tokenizer.json"))
+    facts = {"max_tokens": model.max_tokens, "pad_id": model.tokenizer.pad_token_id, "width": model(*inputs).shape[1]}
+    (folder / "encoder.json").write_text(json.dumps(facts | {"name": name}))
+
+
+if __name__ == "__main__":
+    export(sys.argv[1], sys.argv[2], Path(sys.argv[3]))

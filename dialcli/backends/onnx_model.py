@@ -1,0 +1,101 @@
+"""A transformer exported once to ONNX, and run by ONNX Runtime."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Sequence
+from contextlib import redirect_stdout
+from functools import cache
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+import onnxruntime
+from tokenizers import Tokenizer
+
+from dialcli import progress
+from dialcli.backends import device
+from dialcli.errors import DialError
+from dialcli.files import digest, lock_beside, staged
+from dialcli.settings import cache_folder
+
+Kind = Literal["encoder", "entailment"]
+_EXPORT_VERSION = 1
+_CUDA = "CUDAExecutionProvider"
+_REMEDIES = {
+    "encoder": "Check the name and the network. Any sentence-transformers model or BERT serves, "
+    "by hub name or as a folder.",
+    "entailment": "Check the network, and try again.",
+}
+
+
+class OnnxModel:
+    """fp32 on CUDA, int8 on a CPU. A text that is too long keeps its end."""
+
+    def __init__(self, kind: Kind, name: str, device_flag: str | None) -> None:
+        self.name = str(Path(name).resolve()) if Path(name).is_dir() else name
+        self.device = choose_device(device_flag)
+        folder = _exported(kind, self.name)
+        self.precision = "fp32" if self.device == "cuda" else "int8"
+        self.key = digest(folder.name, self.precision)
+        self._facts = json.loads((folder / "encoder.json").read_text())
+        self.width: int = self._facts["width"]
+        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self._tokenizer.no_padding()
+        self._tokenizer.enable_truncation(self._facts["max_tokens"], direction="left")
+        self._tokenizer.encode_special_tokens = True
+        self._session = _open(folder / f"{self.precision}.onnx", self.device)
+
+    def _run(self, tokens: Sequence[list[int]]) -> np.ndarray:
+        ids = np.full((len(tokens), max(1, *map(len, tokens))), self._facts["pad_id"], dtype=np.int64)
+        mask = np.zeros_like(ids)
+        for row, text in enumerate(tokens):
+            ids[row, : len(text)] = text
+            mask[row, : len(text)] = 1
+        return self._session.run(None, {"input_ids": ids, "attention_mask": mask})[0]
+
+
+def choose_device(flag: str | None) -> str:
+    return device.choose(flag, has_cuda=_runs_on_cuda, backend="ONNX Runtime")
+
+
+@cache
+def _runs_on_cuda() -> bool:
+    """The GPU build lists CUDA even with no card or libraries, so only an open session tells."""
+    if _CUDA not in onnxruntime.get_available_providers() or not shutil.which("nvidia-smi"):
+        return False
+    import onnx.parser
+
+    onnxruntime.preload_dlls()
+    probe = '<ir_version: 8, opset_import: ["" : 17]> probe (float[2] x) => (float[2] y) { y = Relu(x) }'
+    return _CUDA in _open(onnx.parser.parse_model(probe).SerializeToString(), "cuda").get_providers()
+
+
+def _open(model: Path | bytes, where: str) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.log_severity_level = 3
+    options.intra_op_num_threads = device.cores()
+    # Idle threads that spin would starve torch and llama.cpp between calls.
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    providers = [_CUDA] * (where == "cuda") + ["CPUExecutionProvider"]
+    # ONNX Runtime prints its fallback notice on stdout, where only results may go.
+    with redirect_stdout(sys.stderr):
+        return onnxruntime.InferenceSession(model, options, providers=providers)
+
+
+def _exported(kind: Kind, name: str) -> Path:
+    local_files = sorted((str(path), path.stat().st_mtime) for path in Path(name).glob("*.*"))
+    folder = cache_folder() / "encoders" / f"{Path(name).name}-{digest(name, local_files, _EXPORT_VERSION)[:12]}"
+    with lock_beside(folder):
+        if not folder.exists():
+            progress.note(f"Exporting the {kind} model {name}. This happens once, and takes about a minute.")
+            with staged(folder) as building, progress.track("Exporting", None):
+                # In a process of its own, which gives the exporter's gigabyte back when it ends.
+                command = [sys.executable, "-P", "-m", "dialcli.backends.onnx_export", kind, name, os.fspath(building)]
+                done = subprocess.run(command, capture_output=True, text=True)
+                if done.returncode:
+                    cause = (done.stderr.strip().splitlines() or ["the exporter was killed"])[-1]
+                    raise DialError(f"Cannot prepare the {kind} model '{name}': {cause}\n{_REMEDIES[kind]}")
+    return folder

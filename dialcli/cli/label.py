@@ -1,0 +1,89 @@
+import sys
+import time
+from collections import Counter
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from dialcli.cli.options import (
+    CorpusOption,
+    DeviceOption,
+    JsonOption,
+    LlmOption,
+    WorkspaceOption,
+    YesOption,
+    open_llm,
+    open_workspace,
+)
+
+if TYPE_CHECKING:
+    from dialcli.experience.labelling import Labeller
+    from dialcli.tasks import Task
+    from dialcli.workspace.caches import EmbeddingStore
+
+
+def label(
+    context: typer.Context,
+    source: Annotated[str | None, typer.Argument(metavar="[-]", help="`-` labels lines from stdin.")] = None,
+    labeller: Annotated[str, typer.Option(metavar="small|llm", help="`llm` needs a large model.")] = "small",
+    limit: Annotated[int | None, typer.Option(min=1, metavar="N", help="At most this many dialogues.")] = None,
+    llm: LlmOption = None,
+    yes: YesOption = False,
+    corpus: CorpusOption = None,
+    device: DeviceOption = None,
+    workspace: WorkspaceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Label each turn's act, appraisal and answer.
+
+    With `-`, each line {"history": [{"role": ROLE, "text": TEXT}], "text": TEXT, "reply": TEXT} gives a line
+    {"act", "appraisal", "answer"}, and nothing is stored.
+    """
+    from dialcli.agents.loading import BENCH_TASK
+    from dialcli.cli import output
+    from dialcli.experience.labelling import label_dialogues
+    from dialcli.tasks import load_task
+    from dialcli.workspace.corpora import spread
+
+    if source not in (None, "-"):
+        raise typer.BadParameter("give `-` to read stdin, or name a corpus with --corpus.")
+    if labeller not in ("small", "llm"):
+        raise typer.BadParameter("choose small or llm.", param_hint="--labeller")
+
+    def open_labeller(task: "Task", store: "EmbeddingStore | None") -> "Labeller":
+        from dialcli.backends.encoder import Encoder
+        from dialcli.experience.embeddings import Embedder
+        from dialcli.experience.labeller import SmallLabeller
+        from dialcli.experience.llm_labeller import LlmLabeller
+
+        if labeller == "llm":
+            return LlmLabeller(task, open_llm(llm, device, yes=yes))
+        return SmallLabeller.shipped(task, Embedder(Encoder(device_flag=device), store))
+
+    if source:
+        task = open_workspace(context).corpora.get(corpus).task if corpus else BENCH_TASK
+        return _label_lines(open_labeller(load_task(task), None))
+    started, opened = time.monotonic(), open_workspace(context)
+    found = opened.corpora.get(corpus)
+    dialogues = list(opened.corpora.read(found, spread(found.entries, limit)))
+    done = label_dialogues(opened, found.name, dialogues, open_labeller(load_task(found.task), opened.embeddings))
+    labels = [each for by_turn in done.values() for each in by_turn.values()]
+    counts = {kind: Counter(getattr(each, kind) for each in labels).most_common() for kind in ("act", "appraisal", "answer")}
+    seconds = round(time.monotonic() - started, 1)
+    if as_json:
+        tallies = {f"{kind}s": dict(found) for kind, found in counts.items()}
+        return output.print_json({"corpus": found.name, "dialogues": len(done), "turns": len(labels), "seconds": seconds} | tallies)
+    for kind, named in counts.items():
+        output.table([kind, "turns", "share"], [(name, f"{count:,}", f"{count / len(labels):.1%}") for name, count in named])
+        output.say()
+    output.say(f"{len(labels):,} turns of {len(done):,} dialogues are model-labelled, after {seconds:.0f} s.")
+    output.say(f"Next: dialcli train dual --corpus {found.name}")
+
+
+def _label_lines(labeller: "Labeller") -> None:
+    from dialcli.cli import output
+    from dialcli.experience.labeller import Moment
+    from dialcli.ingest.stdin_lines import read_turns_to_label
+
+    for turns in read_turns_to_label(sys.stdin.buffer):
+        output.print_json(labeller.label([Moment.at(turns, len(turns) - 2)])[0])

@@ -1,0 +1,78 @@
+"""Checks a judge on planted pairs, and only then lets it score agents at real moments."""
+
+import random
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+
+from dialcli import progress, speech
+from dialcli.dialogue import Dialogue
+from dialcli.evaluation.estimates import estimates
+from dialcli.evaluation.judge import Judge
+from dialcli.evaluation.report import JudgeCheck, JudgeTrial, Result, Tally
+from dialcli.experience.decisions import Decision, decisions
+from dialcli.files import digest
+from dialcli.metrics.intervals import clustered_mean
+from dialcli.tasks import Task
+
+PASS_MARK = 0.75
+_MOMENTS_A_DIALOGUE = 2
+_WORDS = range(10, 61)
+
+
+def moments(dialogues: Sequence[Dialogue], task: Task) -> list[Decision]:
+    """Real turns that answer the partner, whole and of ordinary length."""
+    chosen = []
+    for dialogue in dialogues:
+        usable = [
+            each
+            for each in decisions(dialogue, task)
+            if each.turn and dialogue.turns[each.turn - 1].role == "partner"
+            if not each.interrupted and len(task.plain(each.text).split()) in _WORDS
+        ]
+        chosen += sorted(usable, key=lambda each: digest(each.key))[:_MOMENTS_A_DIALOGUE]
+    return chosen
+
+
+def check(judge: Judge, at: Sequence[Decision]) -> JudgeCheck:
+    """It must find the real turn, by pair and by score, at the pass mark and beyond doubt. A tie counts half."""
+    rights: dict[tuple[str, str], list[float]] = {}
+    for moment in progress.each("Checking the judge", at):
+        real = judge.task.plain(moment.text)
+        for kind, planted in _planted(moment, at, judge.task).items():
+            rubric = judge.task.judging.planted[kind]
+            gap = judge.score(rubric, moment, real) - judge.score(rubric, moment, planted)
+            for way, sign in (("pairs", judge.compare(rubric, moment, real, planted)), ("scores", np.sign(gap))):
+                rights.setdefault((kind, way), []).append((sign + 1) / 2)
+    trials = []
+    for (kind, way), values in rights.items():
+        found = clustered_mean(np.array(values), [moment.dialogue.case for moment in at], (0, 1))
+        passed = found.value >= PASS_MARK and (found.low or 0) > 0.5
+        trials.append(JudgeTrial(kind, way, found.value, found.low, found.high, found.n, passed))
+    return JudgeCheck(judge.model.name, all(trial.passed for trial in trials), trials)
+
+
+def scores(judge: Judge, at: Sequence[Decision], said: Mapping[str, Sequence[str]]) -> Iterator[Result]:
+    """`said` holds each agent's turn at each moment."""
+    for rubric in judge.task.judging.scores:
+        if rows := [row for row, moment in enumerate(at) if judge.can_judge(rubric, moment)]:
+            given = np.array([[judge.score(rubric, at[row], texts[row]) for texts in said.values()] for row in progress.each(f"Scoring {rubric}", rows)])
+            yield from estimates(rubric, dict(zip(said, given.T, strict=True)), [at[row].dialogue for row in rows])
+
+
+def tallies(judge: Judge, at: Sequence[Decision], said: Mapping[str, Sequence[str]]) -> Iterator[Tally]:
+    """The first agent against each of the others."""
+    first, *others = said
+    for other in others:
+        for rubric in judge.task.judging.pairwise:
+            if rows := [row for row, moment in enumerate(at) if judge.can_judge(rubric, moment)]:
+                signs = [judge.compare(rubric, at[row], said[first][row], said[other][row]) for row in progress.each(f"Comparing {rubric}", rows)]
+                net = clustered_mean(np.array(signs), [at[row].dialogue.case for row in rows], (-1, 1))
+                yield Tally(first, other, rubric, *map(signs.count, (1, 0, -1)), net.value, net.low, net.high)
+
+
+def _planted(moment: Decision, at: Sequence[Decision], task: Task) -> dict[str, str]:
+    chance = random.Random(digest(moment.key))
+    foreign = chance.choice([other for other in at if other.dialogue.case != moment.dialogue.case])
+    words = speech.fluent(task.plain(moment.text)).split()
+    return {"other_case": task.plain(foreign.text), "scrambled": " ".join(chance.sample(words, len(words)))}

@@ -1,0 +1,60 @@
+"""Agents argue held-out cases with a simulated partner. Every turn is stored as it is made."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from dialcli import __version__
+from dialcli.agents.loading import Loader
+from dialcli.backends.llm import LanguageModel
+from dialcli.dialogue import Dialogue, Move, State, Turn
+from dialcli.experience.topics import Topic
+from dialcli.partners.attorney import Attorney
+from dialcli.tasks import Task
+
+
+@dataclass(frozen=True)
+class Simulation:
+    agent: str
+    dialogue: Dialogue
+    turns: tuple[Turn, ...]
+    """The partner's opening, and then each side in turn."""
+    moves: list[Move]
+
+
+class StoredSpeaker:
+    """An agent that says anything only once: after that its turn comes from the workspace."""
+
+    def __init__(self, name: str, task: Task, model: LanguageModel, loader: Loader, seed: int) -> None:
+        self.name = name
+        self._agent = loader.speaker(name, task, model, seed)
+        self._key = loader.key(name, task, model), seed
+        self._outputs = loader.workspace.outputs
+
+    def respond(self, state: State) -> Move:
+        return self._outputs.remembered("move", (self._key, state), Move, partial(self._agent.respond, state))
+
+
+@dataclass(frozen=True)
+class Stage:
+    task: Task
+    loader: Loader
+    partner_model: LanguageModel | None
+    rounds: int
+    seed: int
+
+    def argue(
+        self, agent: StoredSpeaker, dialogue: Dialogue, topics: Sequence[Topic], advance: Callable[[float], None]
+    ) -> Simulation:
+        attorney = Attorney(dialogue, topics, self.task, self.loader.embedder, self.partner_model)
+        key = __version__, dialogue.turns, self.task, self.partner_model and self.partner_model.key, self.seed
+        turns, moves = [Turn("partner", attorney.opening)], list[Move]()
+        for _ in range(self.rounds):
+            if moves:
+                state = State(dialogue.context, tuple(turns))
+                answer = partial(attorney.answer, state, self.seed)
+                turns.append(Turn("partner", self.loader.workspace.outputs.remembered("answer", (key, state), str, answer)))
+            moves.append(agent.respond(State(dialogue.context, tuple(turns))))
+            turns.append(Turn("agent", moves[-1].text))
+            advance(1)
+        return Simulation(agent.name, dialogue, tuple(turns), moves)

@@ -1,0 +1,108 @@
+"""Scores simulated dialogues. Only the agent's turns count: the partner draws on the real dialogue."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, replace
+
+import numpy as np
+
+from dialcli.dialogue import Label, Move
+from dialcli.evaluation.estimates import estimates
+from dialcli.evaluation.report import Difference, Result, Rounds
+from dialcli.evaluation.simulation import Simulation
+from dialcli.experience.embeddings import Embedder
+from dialcli.experience.labeller import Moment, SmallLabeller
+from dialcli.experience.prompts import question_of
+from dialcli.experience.topics import Topic
+from dialcli.metrics import dialogues as measures
+from dialcli.metrics.intervals import bootstrapped
+from dialcli.tasks import Task
+
+ByAgent = Mapping[str, Sequence[Simulation]]
+"""Each agent has the same cases, in the same order."""
+
+
+def reach(simulations: ByAgent, topics: Mapping[str, Sequence[Topic]], embedder: Embedder) -> tuple[list[Result], Rounds]:
+    """Coverage and marginal relevance at the end, and their means after each round."""
+    curves: defaultdict[str, defaultdict[str, list[list[float]]]] = defaultdict(lambda: defaultdict(list))
+    for agent, played in simulations.items():
+        for each in played:
+            texts = [each.dialogue.question or question_of(each.dialogue.context), *(move.text for move in each.moves)]
+            vectors = embedder.embed(texts).of(texts)
+            question, turns, real = vectors[0], vectors[1:], np.array([topic.vector for topic in topics[each.dialogue.id]])
+            so_far = [turns[:count] for count in range(1, len(turns) + 1)]
+            curves["coverage"][agent].append([measures.coverage(real, part) for part in so_far])
+            curves["coverage_sum"][agent].append([measures.coverage_sum(real, part) for part in so_far])
+            curves["marginal_relevance"][agent].append([measures.marginal_relevance(part, question).mean() for part in so_far])
+    dialogues = [each.dialogue for each in next(iter(simulations.values()))]
+    rows = [
+        row
+        for metric, by_agent in curves.items()
+        for row in estimates(metric, {agent: np.array(values)[:, -1] for agent, values in by_agent.items()}, dialogues)
+    ]
+    return rows, {
+        metric: {agent: np.mean(values, axis=0).tolist() for agent, values in by_agent.items()}
+        for metric, by_agent in curves.items()
+    }
+
+
+def act_divergences(simulations: ByAgent, labeller: SmallLabeller) -> Iterator[Result]:
+    """Against the real acts of the same cases. Both are read from the text, and a simulated turn that is no act counts."""
+    task = labeller.task
+    first, *others = simulations
+    real = []
+    for each in simulations[first]:
+        turns = each.dialogue.turns
+        labels = labeller.label([Moment.at(turns, at) for at, turn in enumerate(turns) if task.is_action(turn)])
+        real.append(_kinds([label for label in labels if label.act in task.repertoire.acts], task))
+    size = sum(len(each.moves) for each in simulations[first])
+    for metric, stripped in (("act_divergence", False), ("act_divergence_no_openers", True)):
+        said = {
+            agent: np.array([_kinds(labeller.label(_moments(each, stripped)), task) for each in played])
+            for agent, played in simulations.items()
+        }
+
+        def divergence(agent: str, cases: np.ndarray, said: Mapping[str, np.ndarray] = said) -> float:
+            return measures.divergence(said[agent][cases].sum(axis=0), np.array(real)[cases].sum(axis=0) + 1e-9)
+
+        for agent in simulations:
+            found = bootstrapped(lambda cases, agent=agent: divergence(agent, cases), len(real), size, (0, 1))  # type: ignore[misc]
+            yield Result(agent, "all", metric, **asdict(found))
+        for other in others:
+            gap = bootstrapped(lambda cases, other=other: divergence(first, cases) - divergence(other, cases), len(real), size, (-1, 1))  # type: ignore[misc]
+            yield Difference(first, "all", metric, **asdict(gap), against=other)
+
+
+def workings(simulations: ByAgent) -> Iterator[Result]:
+    """How the guards and the pressing went, for the agents that have them."""
+    for agent, played in simulations.items():
+        moves = [(each.dialogue, move) for each in played for move in each.moves]
+        written = [(dialogue, move) for dialogue, move in moves if move.scores or move.rejected]
+        if not written:
+            continue
+        counted = {
+            "pressing": [(dialogue, move.pressing) for dialogue, move in moves],
+            "no_survivor": [(dialogue, not move.scores) for dialogue, move in written],
+            "dropped": [(dialogue, text in move.rejected) for dialogue, move in written for text in (*move.scores, *move.rejected)],
+        }
+        for metric, rows in counted.items():
+            dialogues, values = zip(*rows, strict=True)
+            yield from estimates(metric, {agent: np.array(values, float)}, dialogues)
+
+
+def _moments(simulation: Simulation, stripped: bool) -> list[Moment]:
+    moments = [Moment.at(simulation.turns, at) for at, turn in enumerate(simulation.turns) if turn.role == "agent"]
+    if not stripped:
+        return moments
+    return [replace(moment, text=_without_opener(move)) for moment, move in zip(moments, simulation.moves, strict=True)]
+
+
+def _without_opener(move: Move) -> str:
+    return move.text.replace(move.opener, "", 1).strip()
+
+
+def _kinds(labels: Sequence[Label], task: Task) -> np.ndarray:
+    """How many of the labels fall under each second-level act."""
+    known = task.repertoire
+    kinds = list(dict.fromkeys(known.path(leaf)[:2] for leaf in known.leaves))
+    return np.bincount([kinds.index(known.path(label.act)[:2]) for label in labels], minlength=len(kinds))

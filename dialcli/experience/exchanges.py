@@ -1,0 +1,66 @@
+"""An act of the agent, with the reply that it got."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from dialcli import speech
+from dialcli.dialogue import Dialogue, Label, State
+from dialcli.tasks import Task
+from dialcli.workspace.labels import ByTurn
+
+_INTERRUPTED_WORDS = 3
+
+
+@dataclass(frozen=True)
+class Exchange:
+    dialogue: Dialogue
+    start: int
+    """The turn at which the agent began."""
+    replied_at: int
+    reply: str
+    label: Label
+    previous: Label | None
+    """Of the agent's last turn before `start`."""
+
+    @property
+    def state(self) -> State:
+        return self.dialogue.state_before(self.start)
+
+
+def exchanges(dialogue: Dialogue, labels: ByTurn, task: Task, *, whole: bool) -> Iterator[Exchange]:
+    """Each act with the partner's next turn.
+
+    A `whole` exchange runs on while the partner gets no word in, and its reply runs on across interjections.
+    """
+    turns = dialogue.turns
+    acts = {at for at, label in labels.items() if label.act in task.repertoire.acts and task.is_action(turns[at])}
+    start = latest = None
+    for number in range(len(turns) - 1):
+        if number in acts:
+            start, latest = start if whole and start is not None else number, number
+        elif turns[number].role != "agent":
+            continue
+        elif not (whole and speech.is_cut_off(turns[number].text)):
+            start = None
+        if start is None or latest is None or turns[number + 1].role != "partner":
+            continue
+        reply = _whole_reply(dialogue, number + 1, acts) if whole else turns[number + 1].text
+        if not (whole and _is_interrupted(reply)):
+            previous = next((labels[at] for at in reversed(range(start)) if at in labels), None)
+            label = replace(labels[latest], answer=labels[number].answer)
+            yield Exchange(dialogue, start, number + 1, reply, label, previous)
+            start = None
+
+
+def _whole_reply(dialogue: Dialogue, first: int, acts: set[int]) -> str:
+    pieces = [dialogue.turns[first]]
+    for number in range(first + 1, len(dialogue.turns)):
+        if number in acts or not speech.is_cut_off(pieces[-1].text):
+            break
+        if (turn := dialogue.turns[number]).role == "partner" and turn.speaker == pieces[0].speaker:
+            pieces.append(turn)
+    return " ".join(piece.text for piece in pieces)
+
+
+def _is_interrupted(reply: str) -> bool:
+    return speech.is_cut_off(reply) and len(speech.fluent(reply).split()) <= _INTERRUPTED_WORDS

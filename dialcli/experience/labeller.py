@@ -1,0 +1,123 @@
+"""The small labeller: what a turn does, what it shows of the agent's view, and what the reply did."""
+
+import zlib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from dialcli import speech
+from dialcli.dialogue import Dialogue, Label, Turn
+from dialcli.experience import cues
+from dialcli.experience.embeddings import Embedder
+from dialcli.experience.linear import Linear, beside, shipped_heads
+from dialcli.files import digest
+from dialcli.tasks import Task
+
+_TURN_COLUMNS = 1 << 15
+_REPLY_COLUMNS = 1 << 13
+_FREEDOM = {"act": 1.0, "appraisal": 0.5, "answer": 1.0}
+
+
+@dataclass(frozen=True)
+class Moment:
+    """An agent's turn among its neighbours. One that is missing is empty."""
+
+    text: str
+    reply: str = ""
+    before: str = ""
+    earlier: str = ""
+    """The agent's own last turn."""
+
+    @classmethod
+    def at(cls, turns: Sequence[Turn], number: int) -> "Moment":
+        before, reply = (
+            turns[at].text if 0 <= at < len(turns) and turns[at].role != "agent" else ""
+            for at in (number - 1, number + 1)
+        )
+        earlier = next((turns[at].text for at in reversed(range(number)) if turns[at].role == "agent"), "")
+        return cls(turns[number].text, reply, before, earlier)
+
+
+@dataclass
+class SmallLabeller:
+    task: Task
+    embedder: Embedder
+    heads: dict[str, Linear]
+    name = "small"
+
+    @classmethod
+    def shipped(cls, task: Task, embedder: Embedder) -> "SmallLabeller":
+        return cls(task, embedder, shipped_heads(task.name, "labeller"))
+
+    @classmethod
+    def fit(cls, task: Task, embedder: Embedder, moments: Sequence[Moment], labels: Sequence[Label]) -> "SmallLabeller":
+        heads = {}
+        for head, features in _features(moments, task, embedder).items():
+            names = _names(task)[head]
+            wanted = [names.index(getattr(label, head)) for label in labels]
+            heads[head] = Linear.fit(features, wanted, len(names), _FREEDOM[head])
+        return cls(task, embedder, heads)
+
+    @cached_property
+    def key(self) -> str:
+        return digest([zlib.crc32(head.weights.tobytes()) for head in self.heads.values()], _names(self.task))
+
+    def prepare(self, dialogues: Sequence[Dialogue]) -> None:
+        self.embedder.embed(self.task.plain(turn.text) for dialogue in dialogues for turn in dialogue.turns)
+
+    def label(self, moments: Sequence[Moment]) -> list[Label]:
+        if not moments:
+            return []
+        features = _features(moments, self.task, self.embedder)
+        chances = {head: self.heads[head].probabilities(features[head]) for head in features}
+        tops = np.array([self.task.repertoire.path(leaf)[0] for leaf in self.task.repertoire.leaves])
+        # The likeliest leaf may lie outside the likeliest branch, so its branch's weight counts too.
+        chances["act"] *= (chances["act"] @ (tops[:, None] == tops)) ** 2
+        picks = ([names[best] for best in chances[head].argmax(axis=1)] for head, names in _names(self.task).items())
+        return list(map(Label, *picks))
+
+
+def _names(task: Task) -> dict[str, list[str]]:
+    known = task.repertoire
+    return {"act": known.leaves, "appraisal": list(known.appraisals), "answer": list(known.answers)}
+
+
+def _features(moments: Sequence[Moment], task: Task, embedder: Embedder) -> dict[str, sparse.csr_array]:
+    columns = [list(map(task.plain, texts)) for texts in zip(*(vars(each).values() for each in moments), strict=True)]
+    vectors = embedder.embed(text for texts in columns for text in texts)
+    text, reply, before, earlier = map(vectors.of, columns)
+    likeness = [(text * other).sum(axis=1) for other in (reply, before, earlier)]
+    # The act is read without the reply, and the answer without the act's words. Shared cues would
+    # tie the two labels together, and a planner would be paid for the labeller's own habits.
+    turn = beside(cues.hashed((_turn_cues(each, task) for each in moments), _TURN_COLUMNS), 2 * text, *likeness[1:])
+    answer = beside(cues.hashed(map(_reply_cues, moments), _REPLY_COLUMNS), reply, likeness[0])
+    return {"act": turn, "appraisal": turn, "answer": answer}
+
+
+def _turn_cues(moment: Moment, task: Task) -> list[tuple[Iterable[str], float]]:
+    said = cues.tokens(moment.text)
+    parts = [cues.tokens(sentence) for sentence in speech.sentences(speech.fluent(moment.text))]
+    starts = [cue for part in parts for cue in cues.beginnings("asks" if "?" in part else "says", part, 3)]
+    return [
+        (cues.phrases("word", said, 1), 2),
+        (cues.phrases("phrase", said, 3), 3),
+        (cues.phrases("last", parts[-1], 2), 1.5),
+        ([*cues.phrases("first", said[:5], 2), *cues.beginnings("begins", said, 4)], 1.5),
+        ([*starts, *cues.beginnings("last begins", parts[-1], 3), *cues.phrases("ends", said[-3:], 3)], 1.5),
+        ([*cues.shape("turn", moment.text), f"acts {task.is_action(Turn('agent', moment.text))}"], 1.5),
+        (cues.shape("before", moment.before), 0.5),
+    ]
+
+
+def _reply_cues(moment: Moment) -> list[tuple[Iterable[str], float]]:
+    reply = cues.tokens(speech.opening(moment.reply, 60))
+    return [
+        ([*cues.phrases("first", reply[:5], 2), *cues.beginnings("begins", reply, 4)], 2),
+        (cues.phrases("early", reply[:16], 2), 2),
+        (cues.phrases("word", reply, 1), 1),
+        (cues.shape("reply", moment.reply), 1.5),
+        (cues.shape("turn", moment.text), 1),
+    ]

@@ -1,0 +1,57 @@
+"""Labels by constrained choice, for people with a large model."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from string import ascii_uppercase
+
+import numpy as np
+
+from dialcli import progress, speech
+from dialcli.backends.llm import LanguageModel, Message
+from dialcli.dialogue import Dialogue, Label
+from dialcli.experience.labeller import Moment
+from dialcli.experience.prompts import shrunk
+from dialcli.files import digest
+from dialcli.tasks import Task
+
+_WORDS_A_TURN = 160
+
+
+@dataclass
+class LlmLabeller:
+    task: Task
+    model: LanguageModel
+    name = "llm"
+
+    @property
+    def key(self) -> str:
+        return digest(self.model.key, self.task.repertoire)
+
+    def prepare(self, dialogues: Sequence[Dialogue]) -> None:
+        if turns := sum(turn.role == "agent" for dialogue in dialogues for turn in dialogue.turns):
+            progress.note(f"{self.model.name} will answer three questions on each of {turns:,} turns.")
+
+    def label(self, moments: Sequence[Moment]) -> list[Label]:
+        known, agent = self.task.repertoire, self.task.roles["agent"]
+        acts = {name: act.does for name, act in known.acts.items()} | known.no_acts
+        return [
+            Label(
+                self._choose(moment, f"In the marked turn, the {agent}", acts),
+                self._choose(moment, f"As to the turn before the marked one, the {agent}", known.appraisals),
+                self._choose(moment, "The reply to the marked turn", known.answers) if moment.reply else known.unanswered,
+            )
+            for moment in progress.each("Labelling turns", moments)
+        ]
+
+    def _choose(self, moment: Moment, stem: str, options: Mapping[str, str]) -> str:
+        letters = ascii_uppercase[: len(options)]
+        menu = "\n".join(f"{letter}. {meaning}" for letter, meaning in zip(letters, options.values(), strict=True))
+        agent, partner = self.task.roles["agent"], self.task.roles["partner"]
+        lines = (agent, moment.earlier), (partner, moment.before), (f"{agent} (marked)", moment.text), (partner, moment.reply)
+
+        def prompt(words: int) -> list[Message]:
+            shown = "\n".join(f"{who}: {speech.abridged(text, words)}" for who, text in lines if text)
+            return [Message("user", f"{shown}\n\n{stem}:\n{menu}\n\nReply with one letter.")]
+
+        chances = self.model.choose(shrunk(prompt, _WORDS_A_TURN, self.model), list(letters))
+        return list(options)[int(np.argmax(chances))]

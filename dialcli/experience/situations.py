@@ -1,0 +1,41 @@
+"""A state as a planner sees it."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+import numpy as np
+
+from dialcli.dialogue import Label, State
+from dialcli.experience.embeddings import Embedder, Vectors
+from dialcli.experience.features import embedded_window
+from dialcli.experience.window import Window, window
+from dialcli.tasks import Task
+
+View = Literal["cues", "embeddings"]
+
+
+def situations(
+    states: Sequence[State], previous: Sequence[Label | None], task: Task, embedder: Embedder, view: View
+) -> np.ndarray:
+    """[state, feature]. `previous` holds the label of the agent's last turn in each state."""
+    windows = [window(state, task) for state in states]
+    vectors = embedder.embed(["", *(text for each in windows for text in (each.context, *each.turns))])
+    if view == "embeddings":
+        return np.array([embedded_window(each, vectors) for each in windows], np.float32)
+    rows = map(_cues, windows, states, previous, [task] * len(states), [vectors] * len(states))
+    return np.array(list(rows), np.float32)
+
+
+def _cues(seen: Window, state: State, previous: Label | None, task: Task, vectors: Vectors) -> np.ndarray:
+    """The last answer, how it relates to what came before, and what the last act was and got."""
+    context, answer, question, earlier_answer = vectors.of([seen.context, *seen.turns[:3]])
+    known, last = task.repertoire, previous or Label("", "", "")
+    labels = zip((known.leaves, known.appraisals, known.answers), (last.act, last.appraisal, last.answer), strict=True)
+    return np.concatenate(
+        [
+            answer,
+            [answer @ context, answer @ question, answer @ earlier_answer, seen.agent_spoke_last, seen.after_procedure],
+            np.log1p([len(state.history), *(len(text.split()) for text in seen.turns[:3])]) / 3,
+            [name == given for names, given in labels for name in names],
+        ]
+    )

@@ -1,0 +1,48 @@
+"""The JSON Lines that `rank` and `label -` read."""
+
+import codecs
+from collections.abc import Iterable, Iterator
+from typing import Annotated, TypeVar
+
+import msgspec
+
+from dialcli.dialogue import Choice, State, Turn
+from dialcli.errors import DialError
+
+_HISTORY = '"history": [{"role": "partner", "text": "..."}]'
+_Line = TypeVar("_Line")
+
+
+class _ChoiceLine(msgspec.Struct):
+    history: tuple[Turn, ...]
+    candidates: Annotated[tuple[str, ...], msgspec.Meta(min_length=1)]
+    context: str | None = None
+
+
+class _TurnLine(msgspec.Struct):
+    text: str
+    history: tuple[Turn, ...] | None = None
+    reply: str | None = None
+
+
+def read_choices(lines: Iterable[bytes]) -> Iterator[Choice]:
+    for line in _read(lines, _ChoiceLine, f'{{"context": "...", {_HISTORY}, "candidates": ["...", "..."]}}'):
+        yield Choice(State(line.context or "", line.history), line.candidates)
+
+
+def read_turns_to_label(lines: Iterable[bytes]) -> Iterator[tuple[Turn, ...]]:
+    """For each line its history, then the agent's turn, then the reply."""
+    for line in _read(lines, _TurnLine, f'{{{_HISTORY}, "text": "...", "reply": "..."}}'):
+        yield (*(line.history or ()), Turn("agent", line.text), Turn("partner", line.reply or ""))
+
+
+def _read(lines: Iterable[bytes], form: type[_Line], example: str) -> Iterator[_Line]:
+    for number, line in enumerate(lines, start=1):
+        if text := line.removeprefix(codecs.BOM_UTF8).strip():
+            try:
+                yield msgspec.json.decode(text, type=form)
+            except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+                raise DialError(
+                    f"Line {number} cannot be read: {error}. Send one object a line, in UTF-8, "
+                    f"with the roles agent, partner or other: {example}"
+                ) from error

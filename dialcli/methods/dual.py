@@ -1,0 +1,217 @@
+"""The Dual Hierarchical agent: one Q-network appraises the last answer, and another chooses the act."""
+
+import zlib
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, Literal
+
+import msgspec
+import numpy as np
+import safetensors.torch
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import cross_entropy, mse_loss, nll_loss
+
+from dialcli.backends.encoder import DEFAULT_ENCODER
+from dialcli.dialogue import Dialogue
+from dialcli.errors import DialError
+from dialcli.experience.embeddings import Embedder
+from dialcli.experience.exchanges import Exchange
+from dialcli.experience.labelling import labelled_exchanges
+from dialcli.experience.reply_rewards import DEFAULT_WEIGHTS, PAPER_WEIGHTS, Weights, llm_similarity, reward_terms
+from dialcli.experience.situations import View, situations
+from dialcli.methods import loop
+from dialcli.methods.loop import Count, Dropout, Schedule, Share, Weight
+from dialcli.methods.method import Fitted, Job
+from dialcli.methods.planner import Networks, Planner
+from dialcli.methods.poincare import embed_tree
+from dialcli.tasks import Task
+from dialcli.workspace.corpora import spread
+from dialcli.workspace.runs import WEIGHTS
+
+_OBSERVING_RATES = 3e-3, 1e-4
+_OBSERVING_STEPS = 2000
+_CURVE_POINTS = 12
+_CURVE_DIALOGUES = 40
+Rate = Annotated[float, msgspec.Meta(gt=0)]
+
+
+@dataclass(frozen=True)
+class Logged:
+    """The training exchanges, a row each."""
+
+    states: Tensor
+    appraisals: Tensor
+    acts: Tensor
+    rewards: Tensor
+    following: Tensor
+    """The row of the next state, or -1 after a dialogue's last exchange."""
+
+
+class DualHierarchical(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """Eq. 13: Double DQN on appraisals and on each level of acts, with the conservative term and the hierarchy loss."""
+
+    encoder: str = DEFAULT_ENCODER
+    view: View = "cues"
+    hidden: Count = 64
+    poincare_dimensions: Count = 8
+    steps: Count = 2000
+    batch: Annotated[int, msgspec.Meta(ge=2)] = 256
+    learning_rate: Rate = 3e-3
+    final_learning_rate: Rate = 1e-4
+    weight_decay: Weight = 0.1
+    dropout: Dropout = 0.3
+    target_rate: Share = 0.02
+    discount: Share = 0.5
+    conservative_weight: Weight = 0.05
+    hierarchy_weight: Weight = 0.1
+    temperature: Weight = 0.2
+    appraises: bool = True
+    whole_exchanges: bool = True
+    standardise: bool = True
+    relevance: Literal["embedding", "llm"] = "embedding"
+    relevance_weight: Weight = DEFAULT_WEIGHTS.relevance
+    novelty_weight: Weight = DEFAULT_WEIGHTS.novelty
+    succinctness_weight: Weight = DEFAULT_WEIGHTS.succinctness
+    answer_weight: Weight = DEFAULT_WEIGHTS.answer
+
+    paper: ClassVar[Mapping[str, Any]] = {
+        "view": "embeddings",
+        "steps": 10_000,
+        "learning_rate": 1e-6,
+        "final_learning_rate": 1e-8,
+        "weight_decay": 0.0,
+        "dropout": 0.0,
+        "target_rate": 0.005,
+        "discount": 0.9,
+        "temperature": 0.0,
+        "whole_exchanges": False,
+        "standardise": False,
+    } | {f"{term}_weight": weight for term, weight in PAPER_WEIGHTS._asdict().items()}
+    calibrates: ClassVar[bool] = False
+
+    def fit(self, job: Job) -> Fitted:
+        found = self._exchanges(job, job.dialogues)
+        if not found:
+            raise DialError("The training dialogues hold no answered turn by the agent. Check `dialcli export`.")
+        logged = self._logged(job, found)
+        planner, snapshots = self.learn(logged, job.task, job.embedder, job.seed, job.checkpoints)
+        return Fitted(planner, report={"transitions": len(found), "curve": self._curve(job, planner, snapshots)})
+
+    def load(self, folder: Path, task: Task, embedder: Embedder, device: str) -> Planner:
+        weights = safetensors.torch.load((folder / WEIGHTS).read_bytes())
+        points = torch.zeros(len(task.repertoire.nodes), self.poincare_dimensions)
+        planner = self._planner(task, embedder, weights["dialogue.compress.1.weight"].shape[1], points, device)
+        planner.networks.load_state_dict(weights)
+        return planner
+
+    def learn(
+        self, logged: Logged, task: Task, embedder: Embedder, seed: int, checkpoints: Path
+    ) -> tuple[Planner, dict[int, dict[str, loop.Weights]]]:
+        """Algorithm 1. Also return both Q-networks as they were at each step of the learning curve."""
+        points = embed_tree(task.repertoire.nodes, self.poincare_dimensions, seed)
+        torch.manual_seed(seed)
+        planner = self._planner(task, embedder, logged.states.shape[1], points, logged.states.device)
+        steps = sorted({max(1, round(step)) for step in np.linspace(0, self.steps, _CURVE_POINTS)})
+        content = zlib.crc32(b"".join(values.cpu().numpy().tobytes() for values in vars(logged).values()))
+
+        def stage(part: str, label: str, loss: Callable[..., Tensor], schedule: Schedule) -> list[loop.Weights]:
+            return loop.optimise(
+                label,
+                planner.networks.get_submodule(part),
+                lambda online, target, rows: loss(planner, logged, online, target, rows),
+                len(logged.acts),
+                schedule,
+                seed=seed,
+                checkpoint=checkpoints / f"{part}-{content}.safetensors",
+            )
+
+        observing = self._schedule(*_OBSERVING_RATES, [min(self.steps, _OBSERVING_STEPS)])
+        schedule = self._schedule(self.learning_rate, self.final_learning_rate, steps)
+        stage("observed", "Modelling rewards and real choices", _observing_loss, observing)
+        appraisal = stage("appraisal", "Training the appraisal agent", self._appraisal_loss, schedule)
+        dialogue = stage("dialogue", "Training the dialogue agent", self._dialogue_loss, schedule)
+        return planner, {
+            step: {"appraisal": first, "dialogue": second}
+            for step, first, second in zip(steps, appraisal, dialogue, strict=True)
+        }
+
+    def _appraisal_loss(self, _: Planner, logged: Logged, online: nn.Module, target: nn.Module, rows: Tensor) -> Tensor:
+        """Eqs. 7, 8 and 12."""
+        with torch.no_grad():
+            after = logged.states[logged.following[rows]]
+            future = target(after).gather(1, online.eval()(after).argmax(-1, keepdim=True))
+        values = online.train()(logged.states[rows])
+        taken = values.gather(1, logged.appraisals[rows, None])
+        conservative = (values.amax(-1, keepdim=True) - taken).mean()
+        return mse_loss(taken, self._goal(logged, rows, future)) + self.conservative_weight * conservative
+
+    def _dialogue_loss(
+        self, planner: Planner, logged: Logged, online: nn.Module, target: nn.Module, rows: Tensor
+    ) -> Tensor:
+        """Eqs. 9, 11 and 12."""
+        tree, acts, following = planner.networks.hierarchy, logged.acts[rows], logged.following[rows]
+        with torch.no_grad():
+            after = logged.states[following], planner.given(logged.appraisals[following])
+            future = tree.along(target(*after), tree.greedy(online.eval()(*after)))
+        values = online.train()(logged.states[rows], planner.given(logged.appraisals[rows]))
+        return (
+            (tree.along(values, acts) - self._goal(logged, rows, future)).square().sum(-1).mean()
+            + self.conservative_weight * tree.conservative_loss(values, acts)
+            + self.hierarchy_weight * tree.consistency_loss(values, acts)
+        )
+
+    def _goal(self, logged: Logged, rows: Tensor, future: Tensor) -> Tensor:
+        return logged.rewards[rows, None] + self.discount * future * (logged.following[rows, None] >= 0)
+
+    def _schedule(self, first: float, last: float, steps: Sequence[int]) -> Schedule:
+        return Schedule(
+            steps[-1], self.batch, lambda done: first * (last / first) ** done, self.weight_decay, self.target_rate, steps
+        )
+
+    def _planner(self, task: Task, embedder: Embedder, state: int, points: Tensor, device: str | torch.device) -> Planner:
+        networks = Networks(task.repertoire, state, points, self.hidden, self.dropout).to(device)
+        return Planner(task, networks, self.view, self.appraises, self.temperature, embedder)
+
+    def _exchanges(self, job: Job, dialogues: Sequence[Dialogue]) -> list[Exchange]:
+        return labelled_exchanges(job.workspace, job.corpus.name, dialogues, job.task, whole=self.whole_exchanges, device=job.device_flag)
+
+    def _logged(self, job: Job, found: Sequence[Exchange]) -> Logged:
+        judged = llm_similarity(job.open_llm(), job.workspace.outputs) if self.relevance == "llm" else None
+        weights = Weights(self.relevance_weight, self.novelty_weight, self.succinctness_weight, self.answer_weight)
+        rewards = reward_terms(found, job.task, job.embedder, judged).reward(weights, standardise=self.standardise)
+        ids, known = [each.dialogue.id for each in found], job.task.repertoire
+        columns = (
+            situations([each.state for each in found], [each.previous for each in found], job.task, job.embedder, self.view),
+            [list(known.appraisals).index(each.label.appraisal) for each in found],
+            [list(known.acts).index(each.label.act) for each in found],
+            rewards.astype(np.float32),
+            [row + 1 if ids[row + 1 : row + 2] == [id] else -1 for row, id in enumerate(ids)],
+        )
+        return Logged(*(torch.as_tensor(column, device=job.device) for column in columns))
+
+    def _curve(self, job: Job, planner: Planner, snapshots: dict[int, dict[str, loop.Weights]]) -> list[tuple[int, float]]:
+        """The reward model's estimate of each snapshot's policy, on validation states."""
+        entries = spread(job.corpus.select("validation", job.domains), _CURVE_DIALOGUES)
+        if not (found := self._exchanges(job, list(job.workspace.corpora.read(job.corpus, entries)))):
+            return []
+        states = planner.situations([each.state for each in found], [each.previous for each in found])
+        curve = []
+        # The last snapshot is the final one, so the planner ends as it began.
+        for step, parts in snapshots.items():
+            for part, weights in parts.items():
+                planner.networks.get_submodule(part).load_state_dict(weights)
+            curve.append((step, round(planner.estimated_reward(states), 4)))
+        return curve
+
+
+def _observing_loss(planner: Planner, logged: Logged, online: nn.ModuleDict, _: nn.Module, rows: Tensor) -> Tensor:
+    """The reward model, and what real agents appraise and do."""
+    states, appraisals, acts = logged.states[rows], logged.appraisals[rows], logged.acts[rows]
+    given = planner.given(appraisals)
+    return (
+        mse_loss(online["reward"](states, given).gather(1, acts[:, None])[:, 0], logged.rewards[rows])
+        + cross_entropy(online["appraisal"](states), appraisals)
+        + nll_loss(planner.networks.hierarchy.log_chances(online["act"](states, given)), acts)
+    )

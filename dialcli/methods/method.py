@@ -1,0 +1,63 @@
+"""What a method is given, and what it gives back."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol
+
+from dialcli.backends.llm import LanguageModel
+from dialcli.dialogue import Dialogue
+from dialcli.experience.embeddings import Embedder
+from dialcli.tasks import Task
+from dialcli.workspace import Workspace
+from dialcli.workspace.corpora import Corpus
+
+if TYPE_CHECKING:
+    from dialcli.methods.calibration import Calibration
+
+
+@dataclass(frozen=True)
+class Job:
+    workspace: Workspace
+    corpus: Corpus
+    domains: Sequence[str]
+    dialogues: Sequence[Dialogue]
+    """All that may be learnt from."""
+    trained_on: Mapping[str, str]
+    task: Task
+    embedder: Embedder
+    seed: int
+    device: str
+    """Where torch runs."""
+    device_flag: str | None
+    checkpoints: Path
+    open_llm: Callable[[], LanguageModel]
+    calibration: "Calibration | None"
+    """Another run's, to be used in place of measuring one."""
+
+
+class Model(Protocol):
+    def save(self, folder: Path) -> None: ...
+
+
+@dataclass(frozen=True)
+class Fitted:
+    model: Model
+    calibration: "Calibration | None" = None
+    report: dict[str, Any] = field(default_factory=dict)
+
+
+class Method(Protocol):
+    """A frozen msgspec struct of settings."""
+
+    __struct_fields__: ClassVar[tuple[str, ...]]
+    paper: ClassVar[Mapping[str, Any]]
+    """What `--preset paper` changes."""
+    calibrates: ClassVar[bool]
+
+    @property
+    def encoder(self) -> str: ...
+
+    def fit(self, job: Job) -> Fitted: ...
+
+    def load(self, folder: Path, task: Task, embedder: Embedder, device: str) -> Model: ...

@@ -1,0 +1,28 @@
+"""Measures of a whole simulated dialogue. Rows are unit vectors."""
+
+import numpy as np
+from scipy.spatial.distance import jensenshannon
+
+RELEVANCE_WEIGHT = 0.7
+
+
+def coverage_sum(real: np.ndarray, simulated: np.ndarray) -> float:
+    """Eq. 14. It grows with every turn, even one that repeats a topic."""
+    return float((simulated @ real.T).max(axis=1).sum())
+
+
+def coverage(real: np.ndarray, simulated: np.ndarray) -> float:
+    """The recall that the paper describes: how near the simulation came to each real topic."""
+    return float((simulated @ real.T).max(axis=0).mean())
+
+
+def marginal_relevance(turns: np.ndarray, question: np.ndarray) -> np.ndarray:
+    """Each turn's term of eq. 15; the score is their mean."""
+    likeness = turns @ turns.T
+    repeated = np.array([likeness[number, :number].max() if number else 0 for number in range(len(turns))])
+    return RELEVANCE_WEIGHT * turns @ question - (1 - RELEVANCE_WEIGHT) * repeated
+
+
+def divergence(counts: np.ndarray, other_counts: np.ndarray) -> float:
+    """Jensen-Shannon, base 2: from 0 for the same mix to 1 for no act in common."""
+    return float(np.nan_to_num(jensenshannon(counts, other_counts, base=2)) ** 2)

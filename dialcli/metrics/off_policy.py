@@ -1,0 +1,17 @@
+"""What a policy would have earned, from what was logged."""
+
+import numpy as np
+
+_HEAVIEST_WEIGHT = 50
+
+
+def doubly_robust(
+    policy: np.ndarray, logged: np.ndarray, rewards: np.ndarray, propensities: np.ndarray, expected: np.ndarray
+) -> np.ndarray:
+    """An estimate for each state. It is unbiased if either `propensities` or `expected` is right.
+
+    `policy`, `propensities` and `expected` are [state, action].
+    """
+    rows = np.arange(len(logged))
+    weights = np.minimum(policy[rows, logged] / np.maximum(propensities[rows, logged], 1e-9), _HEAVIEST_WEIGHT)
+    return (policy * expected).sum(axis=1) + weights * (rewards - expected[rows, logged])

@@ -1,0 +1,70 @@
+"""Counsel who answers from what the first advocate really said. The agent never sees this memory."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from dialcli import speech
+from dialcli.backends.llm import LanguageModel, Sample, Sampling
+from dialcli.dialogue import Dialogue, State, Turn
+from dialcli.experience.embeddings import Embedder
+from dialcli.experience.prompts import fitted_prompt
+from dialcli.experience.topics import Topic
+from dialcli.files import digest
+from dialcli.tasks import Task
+
+_SAMPLING = Sampling(max_tokens=64, temperature=0.6)
+_OPENING_WORDS = 90
+_ANSWER_WORDS = 60
+_FEWEST_WORDS = 12
+_TOPICS_RECALLED = 3
+_SENTENCES = 2
+
+
+class Attorney:
+    """With no model it stands in by reading out the nearest real answer."""
+
+    def __init__(
+        self, dialogue: Dialogue, found: Sequence[Topic], task: Task, embedder: Embedder, model: LanguageModel | None
+    ) -> None:
+        self._task, self._embedder, self._model = task, embedder, model
+        first = next(turn for turn in dialogue.turns if turn.role == "partner")
+        said = {
+            number: _first_sentences(task.plain(turn.text), _ANSWER_WORDS)
+            for number, turn in enumerate(dialogue.turns)
+            if (turn.role, turn.speaker) == (first.role, first.speaker)
+        }
+        answers = {number: text for number, text in said.items() if len(text.split()) >= _FEWEST_WORDS} or said
+        self.opening = _first_sentences(task.plain(dialogue.turns[min(answers)].text), _OPENING_WORDS)
+        memory = [(topic.vector, [answers[at] for at in topic.turns if at in answers]) for topic in found]
+        self._memory = [(vector, texts) for vector, texts in memory if texts]
+        self._vectors = embedder.embed(answers.values())
+
+    def answer(self, state: State, seed: int) -> str:
+        notes = self._recall(state.history)
+        if self._model is None:
+            return notes
+        words = self._task.partner
+        messages = fitted_prompt(state, self._task, self._model, system=words.system, request=f"{words.notes} {notes}\n\n{words.request}")
+        [reply] = self._model.complete(
+            messages,
+            [Sample(int(digest(state, seed)[:8], 16), words.opener)],
+            _SAMPLING,
+            finished=lambda text: "\n" in text or len(speech.sentences(text)) > _SENTENCES,
+        )
+        return speech.whole_sentences(reply) or notes
+
+    def _recall(self, history: Sequence[Turn]) -> str:
+        """The answer nearest to the question, from the nearest topics. One that was just given is not given again."""
+        [question] = self._embedder.embed([history[-1].text]).of([history[-1].text])
+        nearest = sorted(self._memory, key=lambda topic: -topic[0] @ question)[:_TOPICS_RECALLED]
+        texts = [text for _, answers in nearest for text in answers]
+        given = [turn.text for turn in history if turn.role == "partner"]
+        used = self._vectors.of(texts) @ self._embedder.embed(given).of(given).T
+        return texts[int(np.argmax(self._vectors.of(texts) @ question - (used.max(axis=1) > 0.9)))]
+
+
+def _first_sentences(text: str, length: int) -> str:
+    start = speech.opening(text, length)
+    said = speech.sentences(start)
+    return " ".join(said if speech.is_finished(start) else said[:-1]) or start

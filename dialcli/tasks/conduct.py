@@ -1,0 +1,61 @@
+"""A task's words: prompts, what an agent must not say, how it presses, and how it is judged."""
+
+import msgspec
+
+
+class _Table(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    pass
+
+
+class Prompt(_Table, frozen=True):
+    system: str
+    request: str
+    openers: tuple[str, ...]
+    planned: str
+    examples: str
+    focus: str
+
+
+class Baselines(_Table, frozen=True):
+    vanilla: str
+    rephrase: str
+
+
+class Partner(_Table, frozen=True):
+    system: str
+    notes: str
+    request: str
+    opener: str
+
+
+class Guards(_Table, frozen=True):
+    out_of_role: tuple[str, ...]
+    common_names: str
+
+
+class Press(_Table, frozen=True):
+    appraisal: str
+    act: str
+    turns: tuple[str, ...]
+
+
+class Pressing(_Table, frozen=True):
+    most_in_a_row: int
+    moving_on: str
+    evasive: Press
+    off_topic: Press
+    contradiction: Press
+
+
+class Rubric(_Table, frozen=True):
+    asks: str
+    levels: tuple[str, ...] = ()
+    needs_goal: bool = False
+
+
+class Judging(_Table, frozen=True):
+    system: str
+    scores: tuple[str, ...]
+    pairwise: tuple[str, ...]
+    planted: dict[str, str]
+    rubrics: dict[str, Rubric]

@@ -1,0 +1,48 @@
+"""What an agent can do in a turn, what it can think of an answer, and what an answer can do."""
+
+from functools import cached_property
+
+import msgspec
+
+LEVELS = 3
+NO_ACT = "none"
+Path = tuple[str, ...]
+
+
+class Act(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    under: tuple[str, str]
+    """Its first and second level."""
+    does: str
+    openers: tuple[str, ...]
+    stock: str
+    sentences: int = 1
+    close: str = ""
+    """Added to a turn that should have ended in a question, and did not."""
+
+
+class Repertoire(msgspec.Struct, frozen=True, forbid_unknown_fields=True, dict=True):
+    acts: dict[str, Act]
+    no_acts: dict[str, str]
+    appraisals: dict[str, str]
+    answers: dict[str, str]
+    won: tuple[str, ...]
+    """The answers that a question is meant to get."""
+    unanswered: str
+    asking: tuple[str, ...]
+    """The branches whose turns end in a question."""
+
+    @cached_property
+    def leaves(self) -> list[str]:
+        """Every label that a turn can have: the acts, then the turns that are none."""
+        return [*self.acts, *self.no_acts]
+
+    @cached_property
+    def nodes(self) -> list[Path]:
+        """Every node of the tree as its path from the root, level by level. The acts come last, in their order."""
+        return list(dict.fromkeys(self.path(act)[:depth] for depth in range(1, LEVELS + 1) for act in self.acts))
+
+    def path(self, leaf: str) -> Path:
+        return (*self.acts[leaf].under, leaf) if leaf in self.acts else (NO_ACT, NO_ACT, leaf)
+
+    def asks(self, act: str) -> bool:
+        return not set(self.path(act)).isdisjoint(self.asking)

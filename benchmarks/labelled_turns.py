@@ -34,7 +34,10 @@ def labelled_turns(source: str, workspace: Workspace) -> list[Labelled]:
     corpus = workspace.corpora.get("oyez")
     training = {entry.case for entry in corpus.select("train")} - {HELD_BACK}
     justices = {
-        turn.speaker for each in workspace.corpora.read(corpus, corpus.entries) for turn in each.turns if turn.role == "agent"
+        turn.speaker
+        for each in workspace.corpora.read(corpus, corpus.entries)
+        for turn in each.turns
+        if turn.role == "agent"
     }
     rows = defaultdict(list)
     for path in sorted((MODELS / "training").glob("*justice-turns.csv")):
@@ -47,7 +50,9 @@ def labelled_turns(source: str, workspace: Workspace) -> list[Labelled]:
             for origin, row in rows[file.name.replace(" ", "")]:
                 turns = list(_turns(sections[int(row["section"])], justices))
                 label = Label(row["act"], row["appraisal"], row["answer"])
-                found.append(Labelled(Moment.at(turns, int(row["turn"])), label, name.case, origin, name.case in training))
+                found.append(
+                    Labelled(Moment.at(turns, int(row["turn"])), label, name.case, origin, name.case in training)
+                )
     return found
 
 

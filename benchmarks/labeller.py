@@ -43,7 +43,11 @@ def main(source: str, folder: str) -> None:
     shipped = fit([each for each in turns if each.may_ship])
     save_heads(shipped.heads, MODELS / "court" / "labeller.safetensors")
     later = [each for each in first if not each.may_ship]
-    _print(f"shipped, from {sum(each.may_ship for each in turns)} turns, on unseen cases", later, shipped.label([each.moment for each in later]))
+    _print(
+        f"shipped, from {sum(each.may_ship for each in turns)} turns, on unseen cases",
+        later,
+        shipped.label([each.moment for each in later]),
+    )
 
     for title, pool in (("all labels", turns), ("the first labels alone", first)):
         tested, guesses = list[Labelled](), list[Label]()

@@ -8,8 +8,11 @@ from pathlib import Path
 
 import pytest
 
+from dialcli.agents.listening import Listener
+from dialcli.agents.pressing import Presser
 from dialcli.backends import catalog
 from dialcli.backends.encoder import Encoder
+from dialcli.backends.entailment import Entailment
 from dialcli.backends.llama import Llama
 from dialcli.cli.app import main
 from dialcli.demo import ARGUMENTS
@@ -72,6 +75,11 @@ def court():
 @pytest.fixture(scope="session")
 def embedder():
     return Embedder(Encoder())
+
+
+@pytest.fixture(scope="session")
+def presser(court, embedder):
+    return Presser(court, Listener.shipped(court, embedder, Entailment()))
 
 
 @pytest.fixture(scope="session")

@@ -2,11 +2,12 @@
 
 import datetime
 import io
+import itertools
 import json
 import tarfile
 import zipfile
 
-from dialcli.dialogue import Dialogue, Turn
+from dialcli.dialogue import Dialogue, State, Turn
 
 
 def seconds(year):
@@ -68,3 +69,36 @@ def argument(rounds=12, id="a", **fields):
         turns.append(Turn("partner", f"Our point number {number} in {id} rests on the statute.", "Counsel"))
         turns.append(Turn("agent", f"Why does point number {number} in {id} follow from the text?", "Justice"))
     return Dialogue(id, tuple(turns), **{"case": id} | fields)
+
+
+class Scripted:
+    """A language model that records its prompts, and ends each reply in turn with one of `endings`."""
+
+    name = key = "scripted"
+    prompt_tokens = context_tokens = 4000
+
+    def __init__(self, *endings, prefers=lambda prompt, options: options[0]):
+        self.prompts, self.endings, self.prefers = [], itertools.cycle(endings or [" that holds? And more"]), prefers
+
+    def count_tokens(self, messages):
+        return sum(len(message.content.split()) for message in messages)
+
+    def complete(self, messages, samples, sampling, finished):
+        self.prompts.append(" ".join(message.content for message in messages))
+        return [sample.opener + next(self.endings) for sample in samples]
+
+    def choose(self, messages, options):
+        self.prompts.append(" ".join(message.content for message in messages))
+        return [float(option == self.prefers(self.prompts[-1], options)) for option in options]
+
+
+HOUSEBOAT = (
+    "Police searched Marlow's moored houseboat without a warrant and found stolen maps. "
+    "The court of appeals upheld the search under Carney v. Veridia, which concerned a motor home.\n\n"
+    "Question presented: Does the Fourth Amendment require a warrant to search a moored houseboat?"
+)
+
+
+def talk(*texts, context=HOUSEBOAT):
+    """Counsel speaks first."""
+    return State(context, tuple(Turn("agent" if at % 2 else "partner", text) for at, text in enumerate(texts)))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from dialcli import speech
+from dialcli.agents.writing import Brief
 from dialcli.dialogue import State
 from dialcli.experience.embeddings import Vectors
 from dialcli.experience.prompts import question_of
@@ -20,13 +21,14 @@ _NUMBERED = re.compile(r"(?:§|\b(?:section|rule|article|title|page|footnote)s?)
 class Guards:
     """For the candidates of one state."""
 
-    def __init__(self, state: State, task: Task, examples: Sequence[str] = ()) -> None:
+    def __init__(self, state: State, task: Task, brief: Brief) -> None:
         self._task = task
         self._out_of_role = re.compile("|".join(task.guards.out_of_role), re.IGNORECASE)
         self._asked = [turn.text for turn in state.history if turn.role == "agent"]
         self._question = question_of(state.context)
         self._answers = [turn.text for turn in state.history if turn.role != "agent"][-2:]
-        self._examples = examples
+        self._examples = brief.examples
+        self._states_facts = brief.act is not None and task.repertoire.acts[brief.act].states_facts
         self._material = _spelt(" ".join([state.context, *(turn.text for turn in state.history)]))
         self._common = _spelt(task.guards.common_names)
 
@@ -48,12 +50,17 @@ class Guards:
             return "echoes the answer"
         if _copied(own, self._question) or meaning @ vectors.of([self._question])[0] > _SAME_MEANING:
             return "echoes the question presented"
-        if any(_copied(own, asked) for asked in self._asked) or (vectors.of(self._asked) @ meaning > _SAME_MEANING).any():
+        if (
+            any(_copied(own, asked) for asked in self._asked)
+            or (vectors.of(self._asked) @ meaning > _SAME_MEANING).any()
+        ):
             return "repeats an earlier question"
         if any(_copied(own, example) for example in self._examples):
             return "copies an example"
         if unknown := self._unknown_authority(text):
             return f"cites what is not in the case: {unknown}"
+        if self._states_facts and len({word for word in _spelt(" ".join(own)) - self._material if len(word) > 4}) > 1:
+            return "states facts that are not in the case"
         return None
 
     def _unknown_authority(self, text: str) -> str | None:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from dialcli import __version__, progress
+from dialcli.agents.agenda import Varied
 from dialcli.agents.baselines import RandomRanker, SimilarityRanker
 from dialcli.agents.plain import Rephraser, Vanilla
 from dialcli.backends.encoder import Encoder
@@ -56,11 +57,17 @@ class Loader:
 
     def parts(self, name: str, *, speaking: bool = False) -> Parts:
         found = [self._part(part) for part in _part_names(name, speaking)]
-        return Parts(*(next(filter(None, each[::-1]), None) for each in zip(*((p.ranker, p.planner) for p in found))))
+        rankers, planners = (
+            [each.ranker for each in found if each.ranker],
+            [each.planner for each in found if each.planner],
+        )
+        return Parts(rankers[-1] if rankers else None, planners[-1] if planners else None)
 
     def ranker(self, name: str) -> Ranker:
         if (ranker := self.parts(name).ranker) is None:
-            raise DialError(f"{name} does not rank turns. Name a run of rol, or one of {BENCH}, {', '.join(BASELINES)}.")
+            raise DialError(
+                f"{name} does not rank turns. Name a run of rol, or one of {BENCH}, {', '.join(BASELINES)}."
+            )
         return ranker
 
     def speaker(self, name: str, task: Task, model: LanguageModel, seed: int = 0) -> Agent:
@@ -75,15 +82,21 @@ class Loader:
 
         parts = self.parts(name, speaking=True)
         assert parts.ranker
+        ranker = parts.ranker if isinstance(parts.ranker, RandomRanker) else Varied(parts.ranker, self.embedder)
         labeller = SmallLabeller.shipped(task, self.embedder)
         presser = Presser(task, Listener.shipped(task, self.embedder, Entailment(device_flag=self.device)))
-        return Speaker(task, model, self.embedder, parts.ranker, parts.planner, labeller, presser, self._examples(task), seed=seed)
+        return Speaker(
+            task, model, self.embedder, ranker, parts.planner, labeller, presser, self._examples(task), seed=seed
+        )
 
     def key(self, name: str, task: Task, model: LanguageModel) -> str:
         """What tells this speaker's turns from another's."""
         if name in PLAIN_SPEAKERS:
             return digest(__version__, name, task, model.key)
-        runs = [(run.record.created, run.record.config, run.record.seed) for run in runs_of(self.workspace, name, speaking=True)]
+        runs = [
+            (run.record.created, run.record.config, run.record.seed)
+            for run in runs_of(self.workspace, name, speaking=True)
+        ]
         return digest(__version__, name, task, model.key, runs, self._examples(task), self.embedder.encoder.key)
 
     def _part(self, name: str) -> Parts:
@@ -96,7 +109,9 @@ class Loader:
             return Parts(RandomRanker())
         if name == "similarity":
             source = self.workspace.corpora.get(self.corpus)
-            lexicon = Lexicon.fit(self.workspace.corpora.read(source, progress.each("Counting words", source.select("train"))))
+            lexicon = Lexicon.fit(
+                self.workspace.corpora.read(source, progress.each("Counting words", source.select("train")))
+            )
             return Parts(SimilarityRanker(load_task(source.task), lexicon, self.embedder))
         parts = Parts()
         for run in _runs(self.workspace, name):
@@ -115,18 +130,23 @@ class Loader:
         from dialcli.agents.examples import Examples
 
         corpus = self._corpus_for(task)
-        return corpus and Examples.gather(self.workspace, corpus, self.device)
+        return Examples.gather(self.workspace, corpus, self.device) if corpus else None
 
     def _corpus_for(self, task: Task) -> Corpus | None:
         """The one that was named, or else the largest."""
-        names = [self.corpus] if self.corpus else [name for name, its in self.workspace.corpora.tasks().items() if its == task.name]
+        names = (
+            [self.corpus]
+            if self.corpus
+            else [name for name, its in self.workspace.corpora.tasks().items() if its == task.name]
+        )
         return max(map(self.workspace.corpora.get, names), key=lambda corpus: corpus.turns, default=None)
 
 
 def _part_names(name: str, speaking: bool) -> list[str]:
     names = name.split("+")
-    if alone := [part for part in names if part in REAL_PLANS and speaking or part in (*PLAIN_SPEAKERS, *REAL_PLANS) and len(names) > 1]:
-        raise DialError(f"{alone[0]} is a baseline that cannot be used so. Name {BENCH}, or a run.")
+    for part in names:
+        if (part in REAL_PLANS and speaking) or (part in (*PLAIN_SPEAKERS, *REAL_PLANS) and len(names) > 1):
+            raise DialError(f"{part} is a baseline that cannot be used in this way. Name {BENCH}, or a run.")
     return [BENCH, *names] if speaking and name not in PLAIN_SPEAKERS else names
 
 

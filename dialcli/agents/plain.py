@@ -1,5 +1,6 @@
 """Speakers that only prompt the language model."""
 
+import re
 from dataclasses import dataclass
 
 from dialcli import speech
@@ -11,6 +12,7 @@ from dialcli.tasks import Task
 
 _SAMPLING = Sampling(max_tokens=80)
 _QUESTION_WORDS = 150
+_HEADINGS = re.compile(r"^(?:[\w' ]{1,30}: )+")
 
 
 @dataclass(frozen=True)
@@ -20,8 +22,9 @@ class Vanilla:
     seed: int = 0
 
     def respond(self, state: State) -> Move:
-        system = self.task.baselines.vanilla
-        return _said(fitted_prompt(state, self.task, self.model, system=system), state, self.model, self.seed)
+        words = self.task.baselines
+        messages = fitted_prompt(state, self.task, self.model, system=words.vanilla, request=words.request)
+        return _said(messages, "", state, self.model, self.seed)
 
 
 @dataclass(frozen=True)
@@ -33,15 +36,18 @@ class Rephraser:
     seed: int = 0
 
     def respond(self, state: State) -> Move:
+        question = question_of(state.context)
+
         def prompt(words: int) -> list[Message]:
-            question = speech.opening(question_of(state.context), words)
-            return [Message("user", f"{self.task.baselines.rephrase}\n\n{question}")]
+            return [Message("user", f"{self.task.baselines.rephrase}\n\n{speech.opening(question, words)}")]
 
-        return _said(shrunk(prompt, _QUESTION_WORDS, self.model), state, self.model, self.seed)
+        # Begun with the question's own first word, or a small model answers it.
+        opener = speech.opening(question.removeprefix("(1)").removeprefix("1."), 1)
+        return _said(shrunk(prompt, _QUESTION_WORDS, self.model), opener, state, self.model, self.seed)
 
 
-def _said(messages: list[Message], state: State, model: LanguageModel, seed: int) -> Move:
-    sample = Sample(int(digest(state, seed)[:8], 16))
+def _said(messages: list[Message], opener: str, state: State, model: LanguageModel, seed: int) -> Move:
+    sample = Sample(int(digest(state, seed)[:8], 16), opener)
     [reply] = model.complete(messages, [sample], _SAMPLING, finished=lambda text: "?" in text)
-    line = " ".join(reply.split())
+    line = _HEADINGS.sub("", " ".join(reply.split()))
     return Move(speech.whole_sentences(line) or line)

@@ -27,12 +27,10 @@ class Presser:
         named = [parts for parts in map(self._parts, asked) if "earlier" in parts]
         # Once a contradiction is named, whichever side the partner takes is no new one.
         settled = {parts[side] for parts in named for side in ("earlier", "now")}
-        heard = self.listener.hear(
-            state,
-            self._question(asked[-1]),
-            lambda sentence: "earlier" in self._parts(asked[-1]) or _quotable(sentence) in settled,
+        resolving = "earlier" in self._parts(asked[-1])
+        return self.listener.hear(
+            state, self._question(asked[-1]), lambda said: resolving or _quotable(said) in settled
         )
-        return heard
 
     def press(self, state: State, heard: Heard) -> Move | None:
         """None once the same question has been pressed often enough."""
@@ -42,8 +40,10 @@ class Presser:
             return None
         manner = getattr(rules, heard.fault)
         pressed = sum(bool(self._parts(text)) for text in asked)
-        text = manner.turns[pressed % len(manner.turns)].format(
-            question=self._question(asked[-1]), earlier=_quotable(heard.earlier), now=_quotable(heard.now)
+        question = self._question(asked[-1])
+        forms = manner.turns if heard.fault == "contradiction" or "?" in question else rules.unmet
+        text = forms[pressed % len(forms)].format(
+            question=question, earlier=_quotable(heard.earlier), now=_quotable(heard.now)
         )
         return Move(text, manner.act, manner.appraisal, pressing=True, heard=heard.fault)
 
@@ -56,7 +56,7 @@ class Presser:
     def _parts(self, text: str) -> dict[str, str]:
         """What was filled into a pressing turn; nothing for any other turn."""
         rules = self.task.pressing
-        forms = (_pattern(form) for manner in (rules.evasive, rules.off_topic, rules.contradiction) for form in manner.turns)
+        forms = map(_pattern, (*rules.evasive.turns, *rules.off_topic.turns, *rules.contradiction.turns, *rules.unmet))
         return next((match.groupdict() for form in forms if (match := form.fullmatch(text))), {})
 
 

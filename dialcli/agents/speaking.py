@@ -4,9 +4,7 @@ import random
 from dataclasses import dataclass, replace
 from itertools import islice
 
-import numpy as np
-
-from dialcli import speech
+from dialcli.agents.agenda import next_point
 from dialcli.agents.examples import Examples
 from dialcli.agents.guards import Guards
 from dialcli.agents.pressing import Presser
@@ -15,13 +13,12 @@ from dialcli.backends.llm import LanguageModel
 from dialcli.dialogue import Choice, Move, Ranker, State
 from dialcli.experience.embeddings import Embedder
 from dialcli.experience.labeller import Moment, SmallLabeller
-from dialcli.experience.prompts import question_of
 from dialcli.files import digest
 from dialcli.methods.planner import Plan, Planner
 from dialcli.tasks import Task
 
 _BATCHES = 2
-_RECENT_ACTS = 2
+_TURNS_A_POINT = 3
 
 
 @dataclass(frozen=True)
@@ -35,7 +32,7 @@ class Speaker:
     """Reads the agent's last turns for the planner."""
     presser: Presser | None = None
     examples: Examples | None = None
-    candidates: int = 8
+    candidates: int = 6
     seed: int = 0
 
     def respond(self, state: State) -> Move:
@@ -63,10 +60,14 @@ class Speaker:
     def _brief(self, state: State, plan: Plan | None, chance: random.Random) -> Brief:
         if plan is None:
             return Brief()
-        return Brief(plan.act, None, self.examples.of(plan.act, state, chance) if self.examples else ())
+        turning = self.task.repertoire.acts[plan.act].states_facts or plan.appraisal in self.task.repertoire.turning
+        # An agent that only follows up never leaves its first topic.
+        overdue = sum(turn.role == "agent" for turn in state.history) % _TURNS_A_POINT == _TURNS_A_POINT - 1
+        point = next_point(state, self.embedder) if turning or overdue else None
+        return Brief(plan.act, point, self.examples.of(plan.act, state, chance) if self.examples else ())
 
     def _say(self, state: State, brief: Brief, chance: random.Random) -> Move:
-        guards = Guards(state, self.task, brief.examples)
+        guards = Guards(state, self.task, brief)
         rejected: dict[str, str] = {}
         for written in islice(drafts(state, brief, self.task, self.model, self.candidates, chance), _BATCHES):
             vectors = self.embedder.embed([*written, *guards.texts])

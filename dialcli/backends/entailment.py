@@ -6,7 +6,7 @@ import numpy as np
 
 from dialcli.backends.onnx_model import OnnxModel
 
-DEFAULT_ENTAILMENT = "cross-encoder/nli-deberta-v3-small"
+DEFAULT_ENTAILMENT = "cross-encoder/nli-MiniLM2-L6-H768"
 
 
 class Entailment(OnnxModel):

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from functools import cache
 from itertools import takewhile
-from typing import Any
+from typing import Any, NamedTuple
 
 import llama_cpp
 from scipy.special import softmax
@@ -21,7 +21,9 @@ _REPLIES_AT_ONCE = 8
 _REPLY_TOKENS = 128
 _CONTEXT_TOKENS = 2048
 _BATCH = 512
-_PROMPT_SEQUENCE = 0
+_KEPT_PROMPTS = 2
+"""A simulation alternates between two speakers, each with a beginning of its own."""
+_SHARED_BY_ANY_TWO = 16
 
 logging.getLogger("llama-cpp-python").setLevel(logging.CRITICAL + 1)
 llama_cpp.llama_backend_init()
@@ -37,13 +39,21 @@ def choose_device(flag: str | None) -> str:
     return device.choose(flag, has_cuda=_offloads_to_gpu, backend="llama.cpp")
 
 
+class _Prompt(NamedTuple):
+    sequence: int
+    length: int
+    last: int
+    """Held back: each reply feeds this token again, and so gets logits of its own."""
+
+
 class Llama:
     def __init__(self, model: catalog.Model, device_flag: str | None = None) -> None:
         self.device = choose_device(device_flag)
         path = catalog.pull(model)
         self.name, self.key = model.name, model.key
         self.tokens_evaluated = 0
-        self._evaluated: list[int] = []
+        # By sequence number, the least recently used first.
+        self._prompts: dict[int, list[int]] = {number: [] for number in range(_KEPT_PROMPTS)}
         resources = ExitStack()
         self.close = weakref.finalize(self, resources.close)
 
@@ -77,56 +87,56 @@ class Llama:
         sampling: Sampling,
         finished: Callable[[str], bool],
     ) -> list[str]:
-        last = self._evaluate_prompt(messages)
+        prompt = self._evaluate_prompt(messages)
         replies: list[str] = []
         for start in range(0, len(samples), _REPLIES_AT_ONCE):
-            replies += self._decode_together(last, samples[start : start + _REPLIES_AT_ONCE], sampling, finished)
+            replies += self._decode_together(prompt, samples[start : start + _REPLIES_AT_ONCE], sampling, finished)
         return replies
 
     def choose(self, messages: Sequence[Message], options: Sequence[str]) -> list[float]:
-        last = self._evaluate_prompt(messages)
-        self._feed([(last, len(self._evaluated), _PROMPT_SEQUENCE, True)])
+        prompt = self._evaluate_prompt(messages)
+        self._feed([(prompt.last, prompt.length, prompt.sequence, True)])
         logits = llama_cpp.llama_get_logits_ith(self._context, -1)
         return softmax([logits[self.vocabulary.plain(option)[-1]] for option in options]).tolist()
 
     def _context_parameters(self) -> Any:
         parameters = llama_cpp.llama_context_default_params()
-        parameters.n_ctx = self.context_tokens + _REPLIES_AT_ONCE * _REPLY_TOKENS
+        parameters.n_ctx = _KEPT_PROMPTS * self.context_tokens + _REPLIES_AT_ONCE * _REPLY_TOKENS
         parameters.n_batch = parameters.n_ubatch = _BATCH
-        parameters.n_seq_max = _REPLIES_AT_ONCE + 1
+        parameters.n_seq_max = _REPLIES_AT_ONCE + _KEPT_PROMPTS
         parameters.kv_unified = True
         parameters.n_threads = parameters.n_threads_batch = device.cores()
         parameters.offload_kqv = parameters.op_offload = self.device == "cuda"
         return parameters
 
-    def _evaluate_prompt(self, messages: Sequence[Message]) -> int:
-        """Evaluate only what differs from the last prompt.
-
-        The last token is held back and returned: each reply feeds it again, and so gets logits of its own.
-        """
+    def _evaluate_prompt(self, messages: Sequence[Message]) -> _Prompt:
+        """Evaluate only what differs from a recent prompt."""
         *tokens, last = self.vocabulary.prompt(messages)
         if len(tokens) >= self.context_tokens:
             raise DialError(f"The prompt is longer than the {self.context_tokens} tokens of {self.name}.")
-        kept = sum(takewhile(bool, map(operator.eq, self._evaluated, tokens)))
-        self._evaluated = tokens[:kept]
-        llama_cpp.llama_memory_seq_rm(self._memory, _PROMPT_SEQUENCE, kept, -1)
-        entries = [(token, position, _PROMPT_SEQUENCE, False) for position, token in enumerate(tokens)]
+        shared = {number: sum(takewhile(bool, map(operator.eq, old, tokens))) for number, old in self._prompts.items()}
+        sequence = max(shared, key=lambda number: max(shared[number], _SHARED_BY_ANY_TWO))
+        kept = shared[sequence]
+        del self._prompts[sequence]
+        self._prompts[sequence] = tokens[:kept]
+        llama_cpp.llama_memory_seq_rm(self._memory, sequence, kept, -1)
+        entries = [(token, position, sequence, False) for position, token in enumerate(tokens)]
         for start in range(kept, len(tokens), _BATCH):
             self._feed(entries[start : start + _BATCH])
-        self._evaluated = tokens
-        return last
+        self._prompts[sequence] = tokens
+        return _Prompt(sequence, len(tokens), last)
 
     def _decode_together(
-        self, last: int, samples: Sequence[Sample], sampling: Sampling, finished: Callable[[str], bool]
+        self, prompt: _Prompt, samples: Sequence[Sample], sampling: Sampling, finished: Callable[[str], bool]
     ) -> list[str]:
-        sequences = dict(enumerate(samples, start=1))
+        sequences = dict(enumerate(samples, start=_KEPT_PROMPTS))
         replies = {number: sample.opener.encode() for number, sample in sequences.items()}
-        pending = {number: [last, *self.vocabulary.plain(sample.opener)] for number, sample in sequences.items()}
-        positions = dict.fromkeys(sequences, len(self._evaluated))
+        pending = {number: [prompt.last, *self.vocabulary.plain(sample.opener)] for number, sample in sequences.items()}
+        positions = dict.fromkeys(sequences, prompt.length)
         with ExitStack() as cleanup:
             samplers = {number: _sampler(sample.seed, sampling, cleanup) for number, sample in sequences.items()}
             for number in sequences:
-                llama_cpp.llama_memory_seq_cp(self._memory, _PROMPT_SEQUENCE, number, -1, -1)
+                llama_cpp.llama_memory_seq_cp(self._memory, prompt.sequence, number, -1, -1)
                 cleanup.callback(llama_cpp.llama_memory_seq_rm, self._memory, number, -1, -1)
             for _ in range(min(sampling.max_tokens, _REPLY_TOKENS - max(map(len, pending.values())))):
                 entries, logits_at = [], {}

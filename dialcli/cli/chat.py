@@ -54,7 +54,9 @@ def chat(
         task, background = load_task(found.task), dialogue.context
         progress.note(f"{dialogue.title or dialogue.id}\n{dialogue.question}")
     state = State(with_question(background, question) if question else background, ())
-    speaker = Loader(opened, corpus, device, keeps_embeddings=False).speaker(agent, task, open_llm(llm, device, yes=yes), seed)
+    speaker = Loader(opened, corpus, device, keeps_embeddings=False).speaker(
+        agent, task, open_llm(llm, device, yes=yes), seed
+    )
     for line in _lines(task):
         state = State(state.context, (*state.history, Turn("partner", line)))
         move = speaker.respond(state)

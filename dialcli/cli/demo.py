@@ -33,7 +33,8 @@ def demo(
     from dialcli import progress, settings
     from dialcli.agents.loading import Loader
     from dialcli.agents.speaking import Speaker
-    from dialcli.cli import output, report as screen
+    from dialcli.cli import output
+    from dialcli.cli import report as screen
     from dialcli.demo import ARGUMENTS
     from dialcli.evaluation.comparison import compare
     from dialcli.evaluation.held_out import Selection

@@ -3,7 +3,17 @@ from typing import Annotated
 
 import typer
 
-from dialcli.cli.options import CorpusOption, DeviceOption, JsonOption, LlmOption, SeedOption, WorkspaceOption, YesOption, open_llm, open_workspace
+from dialcli.cli.options import (
+    CorpusOption,
+    DeviceOption,
+    JsonOption,
+    LlmOption,
+    SeedOption,
+    WorkspaceOption,
+    YesOption,
+    open_llm,
+    open_workspace,
+)
 from dialcli.errors import DialError
 
 _REQUIREMENT_MISSED = 3
@@ -41,7 +51,8 @@ def evaluate(
     as_json: JsonOption = False,
 ) -> None:
     """Compare agents on held-out cases."""
-    from dialcli.cli import output, report as screen
+    from dialcli.cli import output
+    from dialcli.cli import report as screen
     from dialcli.evaluation.comparison import compare
     from dialcli.evaluation.held_out import Selection
     from dialcli.evaluation.report import Requirement

@@ -68,13 +68,19 @@ def label(
     dialogues = list(opened.corpora.read(found, spread(found.entries, limit)))
     done = label_dialogues(opened, found.name, dialogues, open_labeller(load_task(found.task), opened.embeddings))
     labels = [each for by_turn in done.values() for each in by_turn.values()]
-    counts = {kind: Counter(getattr(each, kind) for each in labels).most_common() for kind in ("act", "appraisal", "answer")}
+    counts = {
+        kind: Counter(getattr(each, kind) for each in labels).most_common() for kind in ("act", "appraisal", "answer")
+    }
     seconds = round(time.monotonic() - started, 1)
     if as_json:
         tallies = {f"{kind}s": dict(found) for kind, found in counts.items()}
-        return output.print_json({"corpus": found.name, "dialogues": len(done), "turns": len(labels), "seconds": seconds} | tallies)
+        return output.print_json(
+            {"corpus": found.name, "dialogues": len(done), "turns": len(labels), "seconds": seconds} | tallies
+        )
     for kind, named in counts.items():
-        output.table([kind, "turns", "share"], [(name, f"{count:,}", f"{count / len(labels):.1%}") for name, count in named])
+        output.table(
+            [kind, "turns", "share"], [(name, f"{count:,}", f"{count / len(labels):.1%}") for name, count in named]
+        )
         output.say()
     output.say(f"{len(labels):,} turns of {len(done):,} dialogues are model-labelled, after {seconds:.0f} s.")
     output.say(f"Next: dialcli train dual --corpus {found.name}")

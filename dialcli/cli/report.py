@@ -38,9 +38,14 @@ def show(report: Report) -> None:
         _table(["", "value [95% interval]", f"lead of {report.first_agent}"], rows)
     for metric, curves in report.rounds.items():
         by_round = enumerate(zip(*curves.values(), strict=True), start=1)
-        _table([f"{metric} by round", *curves], [[number, *(f"{value:.3f}" for value in row)] for number, row in by_round])
+        _table(
+            [f"{metric} by round", *curves], [[number, *(f"{value:.3f}" for value in row)] for number, row in by_round]
+        )
     if report.pairwise:
-        tallies = [[each.against, each.rubric, each.wins, each.ties, each.losses, _interval(each, "+")] for each in report.pairwise]
+        tallies = [
+            [each.against, each.rubric, each.wins, each.ties, each.losses, _interval(each, "+")]
+            for each in report.pairwise
+        ]
         _table([f"{report.first_agent} against", "on", "wins", "ties", "losses", "net share"], tallies)
     output.say(report.verdict, "bold")
 
@@ -61,7 +66,9 @@ def describe(check: Check) -> str:
 
 def _show_check(check: JudgeCheck) -> None:
     output.say(f"How often the judge, {check.model}, prefers the real turn to a planted one", "bold")
-    rows = [[each.planted, each.by, _interval(each), each.n, "passed" if each.passed else "failed"] for each in check.trials]
+    rows = [
+        [each.planted, each.by, _interval(each), each.n, "passed" if each.passed else "failed"] for each in check.trials
+    ]
     _table(["planted", "by", "share [95% interval]", "pairs", ""], rows)
 
 

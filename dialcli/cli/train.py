@@ -3,7 +3,17 @@ from typing import Annotated
 
 import typer
 
-from dialcli.cli.options import CorpusOption, DeviceOption, JsonOption, LlmOption, SeedOption, WorkspaceOption, YesOption, open_llm, open_workspace
+from dialcli.cli.options import (
+    CorpusOption,
+    DeviceOption,
+    JsonOption,
+    LlmOption,
+    SeedOption,
+    WorkspaceOption,
+    YesOption,
+    open_llm,
+    open_workspace,
+)
 from dialcli.methods import METHODS
 
 
@@ -38,8 +48,18 @@ def train(
     flags = {"steps": steps, "encoder": encoder}
     overrides = dict(map(_parse_setting, settings or [])) | {key: value for key, value in flags.items() if value}
     request = training.Request(
-        method, corpus, domain or (), name, preset, seed, overrides, calibration, device,
-        excluded=exclude or (), until=until, open_llm=lambda: open_llm(llm, device, yes=yes),
+        method,
+        corpus,
+        domain or (),
+        name,
+        preset,
+        seed,
+        overrides,
+        calibration,
+        device,
+        excluded=exclude or (),
+        until=until,
+        open_llm=lambda: open_llm(llm, device, yes=yes),
     )
     run = training.train(open_workspace(context), request)
     if as_json:

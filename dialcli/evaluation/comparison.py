@@ -46,10 +46,16 @@ def _newest_run(workspace: Workspace, corpus: str | None) -> list[str]:
 
 
 def _ranking(
-    rankers: Mapping[str, Ranker], dialogues: Sequence[Dialogue], cases: HeldOutCases, loader: Loader, history: int | None
+    rankers: Mapping[str, Ranker],
+    dialogues: Sequence[Dialogue],
+    cases: HeldOutCases,
+    loader: Loader,
+    history: int | None,
 ) -> Iterator[Result]:
     # Every agent's pick_reward is measured with the default encoder, whichever it ranks with.
-    trial = Trial(dialogues, cases.workspace.candidates.by_state(cases.corpus.name), cases.task, loader.embedder, history)
+    trial = Trial(
+        dialogues, cases.workspace.candidates.by_state(cases.corpus.name), cases.task, loader.embedder, history
+    )
     if not trial.pools:
         raise cases.nothing("with eight or more turns by the agent")
     picks = {name: trial.picks(ranker) for name, ranker in rankers.items()}

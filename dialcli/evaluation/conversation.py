@@ -55,7 +55,9 @@ def _simulated(
 ) -> tuple[Report, list[Simulation]]:
     dialogues = cases.to_argue(limit)
     found = {each.id: topics(each, cases.task, loader.embedder) for each in dialogues}
-    stage = Stage(cases.task, loader, setting.open_llm() if setting.partner_writes else None, setting.rounds, setting.seed)
+    stage = Stage(
+        cases.task, loader, setting.open_llm() if setting.partner_writes else None, setting.rounds, setting.seed
+    )
     played: dict[str, list[Simulation]] = {agent.name: [] for agent in agents}
     with progress.track(f"Arguing {len(dialogues)} cases", len(dialogues) * len(agents) * setting.rounds) as advance:
         for dialogue in dialogues:
@@ -64,7 +66,9 @@ def _simulated(
     rows, rounds = simulation_scores.reach(played, found, loader.embedder)
     rows += simulation_scores.act_divergences(played, SmallLabeller.shipped(cases.task, loader.embedder))
     rows += simulation_scores.workings(played)
-    return replace(report.with_rows(rows), rounds=rounds), [each for simulations in played.values() for each in simulations]
+    return replace(report.with_rows(rows), rounds=rounds), [
+        each for simulations in played.values() for each in simulations
+    ]
 
 
 def _judged(
@@ -80,4 +84,6 @@ def _judged(
         agent.name: [agent.respond(moment.state).text for moment in progress.each(f"Asking {agent.name}", at)]
         for agent in agents()
     }
-    return replace(report.with_rows(list(judging.scores(judge, at, said))), pairwise=list(judging.tallies(judge, at, said)))
+    return replace(
+        report.with_rows(list(judging.scores(judge, at, said))), pairwise=list(judging.tallies(judge, at, said))
+    )

@@ -29,18 +29,23 @@ class Judge:
         levels = dict(enumerate(wording.levels, start=1))
         scale = "\n".join(f"{number}: {level}" for number, level in levels.items())
         question = f"Score how well that turn {wording.asks}.\n{scale}\nReply with one digit."
-        return float(np.dot(self._ask(rubric, moment, {"The next turn": text}, question, list(map(str, levels))), list(levels)))
+        return float(
+            np.dot(self._ask(rubric, moment, {"The next turn": text}, question, list(map(str, levels))), list(levels))
+        )
 
     def compare(self, rubric: str, moment: Decision, text: str, other: str) -> int:
         """1 if `text` wins in both orders, -1 if it loses in both, and else 0."""
         question = f"Which of the two better {self.task.judging.rubrics[rubric].asks}? Reply with A or B."
         first, second = (
-            np.sign(np.subtract(*self._ask(rubric, moment, {"Next turn A": a, "Next turn B": b}, question, ["A", "B"])))
+            np.sign(chances[0] - chances[1])
             for a, b in ((text, other), (other, text))
+            for chances in [self._ask(rubric, moment, {"Next turn A": a, "Next turn B": b}, question, ["A", "B"])]
         )
         return int(first) if first == -second else 0
 
-    def _ask(self, rubric: str, moment: Decision, turns: dict[str, str], question: str, options: list[str]) -> list[float]:
+    def _ask(
+        self, rubric: str, moment: Decision, turns: dict[str, str], question: str, options: list[str]
+    ) -> list[float]:
         judging, state = self.task.judging, moment.state
         goal = moment.dialogue.goal if judging.rubrics[rubric].needs_goal else None
 
@@ -55,4 +60,6 @@ class Judge:
             return [Message("system", judging.system), Message("user", "\n\n".join(filter(None, parts)))]
 
         messages = shrunk(prompt, round(_WORDS_A_TOKEN * self.model.prompt_tokens), self.model)
-        return self.store.remembered("verdict", (self.model.key, messages), list[float], lambda: self.model.choose(messages, options))
+        return self.store.remembered(
+            "verdict", (self.model.key, messages), list[float], lambda: self.model.choose(messages, options)
+        )

@@ -56,7 +56,12 @@ def scores(judge: Judge, at: Sequence[Decision], said: Mapping[str, Sequence[str
     """`said` holds each agent's turn at each moment."""
     for rubric in judge.task.judging.scores:
         if rows := [row for row, moment in enumerate(at) if judge.can_judge(rubric, moment)]:
-            given = np.array([[judge.score(rubric, at[row], texts[row]) for texts in said.values()] for row in progress.each(f"Scoring {rubric}", rows)])
+            given = np.array(
+                [
+                    [judge.score(rubric, at[row], texts[row]) for texts in said.values()]
+                    for row in progress.each(f"Scoring {rubric}", rows)
+                ]
+            )
             yield from estimates(rubric, dict(zip(said, given.T, strict=True)), [at[row].dialogue for row in rows])
 
 
@@ -66,9 +71,13 @@ def tallies(judge: Judge, at: Sequence[Decision], said: Mapping[str, Sequence[st
     for other in others:
         for rubric in judge.task.judging.pairwise:
             if rows := [row for row, moment in enumerate(at) if judge.can_judge(rubric, moment)]:
-                signs = [judge.compare(rubric, at[row], said[first][row], said[other][row]) for row in progress.each(f"Comparing {rubric}", rows)]
+                signs = [
+                    judge.compare(rubric, at[row], said[first][row], said[other][row])
+                    for row in progress.each(f"Comparing {rubric}", rows)
+                ]
                 net = clustered_mean(np.array(signs), [at[row].dialogue.case for row in rows], (-1, 1))
-                yield Tally(first, other, rubric, *map(signs.count, (1, 0, -1)), net.value, net.low, net.high)
+                wins, ties, losses = map(signs.count, (1, 0, -1))
+                yield Tally(first, other, rubric, wins, ties, losses, net.value, net.low, net.high)
 
 
 def _planted(moment: Decision, at: Sequence[Decision], task: Task) -> dict[str, str]:

@@ -6,11 +6,11 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.model_selection import GroupKFold
 
+from dialcli.agents.loading import Loader
 from dialcli.dialogue import Dialogue
 from dialcli.evaluation.estimates import estimates
 from dialcli.evaluation.held_out import HeldOutCases
 from dialcli.evaluation.report import Result
-from dialcli.agents.loading import Loader
 from dialcli.experience.labelling import labelled_exchanges
 from dialcli.experience.reply_rewards import DEFAULT_WEIGHTS, PAPER_WEIGHTS, reward_terms
 from dialcli.experience.situations import situations
@@ -40,7 +40,9 @@ def plan_values(
         "answer_rate": np.array([each.label.answer in known.won for each in found], float),
     }
     features = situations(states, previous, task, loader.embedder, "cues")
-    propensities, expected = _cross_fitted(features, acts, np.column_stack(list(outcomes.values())), rows, len(known.acts))
+    propensities, expected = _cross_fitted(
+        features, acts, np.column_stack(list(outcomes.values())), rows, len(known.acts)
+    )
 
     joint = {name: planner.chances(planner.situations(states, previous)) for name, planner in planners.items()}
     rates, observed = REAL_PLANS

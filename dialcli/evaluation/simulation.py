@@ -53,7 +53,9 @@ class Stage:
             if moves:
                 state = State(dialogue.context, tuple(turns))
                 answer = partial(attorney.answer, state, self.seed)
-                turns.append(Turn("partner", self.loader.workspace.outputs.remembered("answer", (key, state), str, answer)))
+                turns.append(
+                    Turn("partner", self.loader.workspace.outputs.remembered("answer", (key, state), str, answer))
+                )
             moves.append(agent.respond(State(dialogue.context, tuple(turns))))
             turns.append(Turn("agent", moves[-1].text))
             advance(1)

@@ -3,10 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
+from functools import partial
 
 import numpy as np
 
-from dialcli.dialogue import Label, Move
+from dialcli.dialogue import Dialogue, Label, Move
 from dialcli.evaluation.estimates import estimates
 from dialcli.evaluation.report import Difference, Result, Rounds
 from dialcli.evaluation.simulation import Simulation
@@ -22,18 +23,26 @@ ByAgent = Mapping[str, Sequence[Simulation]]
 """Each agent has the same cases, in the same order."""
 
 
-def reach(simulations: ByAgent, topics: Mapping[str, Sequence[Topic]], embedder: Embedder) -> tuple[list[Result], Rounds]:
+def reach(
+    simulations: ByAgent, topics: Mapping[str, Sequence[Topic]], embedder: Embedder
+) -> tuple[list[Result], Rounds]:
     """Coverage and marginal relevance at the end, and their means after each round."""
     curves: defaultdict[str, defaultdict[str, list[list[float]]]] = defaultdict(lambda: defaultdict(list))
     for agent, played in simulations.items():
         for each in played:
             texts = [each.dialogue.question or question_of(each.dialogue.context), *(move.text for move in each.moves)]
             vectors = embedder.embed(texts).of(texts)
-            question, turns, real = vectors[0], vectors[1:], np.array([topic.vector for topic in topics[each.dialogue.id]])
+            question, turns, real = (
+                vectors[0],
+                vectors[1:],
+                np.array([topic.vector for topic in topics[each.dialogue.id]]),
+            )
             so_far = [turns[:count] for count in range(1, len(turns) + 1)]
             curves["coverage"][agent].append([measures.coverage(real, part) for part in so_far])
             curves["coverage_sum"][agent].append([measures.coverage_sum(real, part) for part in so_far])
-            curves["marginal_relevance"][agent].append([measures.marginal_relevance(part, question).mean() for part in so_far])
+            curves["marginal_relevance"][agent].append(
+                [measures.marginal_relevance(part, question).mean() for part in so_far]
+            )
     dialogues = [each.dialogue for each in next(iter(simulations.values()))]
     rows = [
         row
@@ -47,30 +56,30 @@ def reach(simulations: ByAgent, topics: Mapping[str, Sequence[Topic]], embedder:
 
 
 def act_divergences(simulations: ByAgent, labeller: SmallLabeller) -> Iterator[Result]:
-    """Against the real acts of the same cases. Both are read from the text, and a simulated turn that is no act counts."""
+    """Against the real acts of the same cases, both read from the text. A simulated turn that is no act counts too."""
     task = labeller.task
     first, *others = simulations
-    real = []
-    for each in simulations[first]:
-        turns = each.dialogue.turns
-        labels = labeller.label([Moment.at(turns, at) for at, turn in enumerate(turns) if task.is_action(turn)])
-        real.append(_kinds([label for label in labels if label.act in task.repertoire.acts], task))
+    real = np.array([_real_kinds(each.dialogue, labeller) for each in simulations[first]])
     size = sum(len(each.moves) for each in simulations[first])
     for metric, stripped in (("act_divergence", False), ("act_divergence_no_openers", True)):
         said = {
             agent: np.array([_kinds(labeller.label(_moments(each, stripped)), task) for each in played])
             for agent, played in simulations.items()
         }
-
-        def divergence(agent: str, cases: np.ndarray, said: Mapping[str, np.ndarray] = said) -> float:
-            return measures.divergence(said[agent][cases].sum(axis=0), np.array(real)[cases].sum(axis=0) + 1e-9)
-
-        for agent in simulations:
-            found = bootstrapped(lambda cases, agent=agent: divergence(agent, cases), len(real), size, (0, 1))  # type: ignore[misc]
+        for agent, counts in said.items():
+            found = bootstrapped(partial(_divergence, counts, real), len(real), size, (0, 1))
             yield Result(agent, "all", metric, **asdict(found))
         for other in others:
-            gap = bootstrapped(lambda cases, other=other: divergence(first, cases) - divergence(other, cases), len(real), size, (-1, 1))  # type: ignore[misc]
+            gap = bootstrapped(partial(_divergence_gap, said[first], said[other], real), len(real), size, (-1, 1))
             yield Difference(first, "all", metric, **asdict(gap), against=other)
+
+
+def _divergence(said: np.ndarray, real: np.ndarray, cases: np.ndarray) -> float:
+    return measures.divergence(said[cases].sum(axis=0), real[cases].sum(axis=0))
+
+
+def _divergence_gap(said: np.ndarray, other: np.ndarray, real: np.ndarray, cases: np.ndarray) -> float:
+    return _divergence(said, real, cases) - _divergence(other, real, cases)
 
 
 def workings(simulations: ByAgent) -> Iterator[Result]:
@@ -83,11 +92,21 @@ def workings(simulations: ByAgent) -> Iterator[Result]:
         counted = {
             "pressing": [(dialogue, move.pressing) for dialogue, move in moves],
             "no_survivor": [(dialogue, not move.scores) for dialogue, move in written],
-            "dropped": [(dialogue, text in move.rejected) for dialogue, move in written for text in (*move.scores, *move.rejected)],
+            "dropped": [
+                (dialogue, text in move.rejected)
+                for dialogue, move in written
+                for text in (*move.scores, *move.rejected)
+            ],
         }
         for metric, rows in counted.items():
             dialogues, values = zip(*rows, strict=True)
             yield from estimates(metric, {agent: np.array(values, float)}, dialogues)
+
+
+def _real_kinds(dialogue: Dialogue, labeller: SmallLabeller) -> np.ndarray:
+    task, turns = labeller.task, dialogue.turns
+    labels = labeller.label([Moment.at(turns, at) for at, turn in enumerate(turns) if task.is_action(turn)])
+    return _kinds([label for label in labels if label.act in task.repertoire.acts], task)
 
 
 def _moments(simulation: Simulation, stripped: bool) -> list[Moment]:

@@ -42,11 +42,13 @@ def shape(place: str, text: str) -> list[str]:
 
 def hashed(rows: Iterable[Iterable[tuple[Iterable[str], float]]], columns: int) -> sparse.csr_array:
     """A row for each item, from its groups of cues. Each group has the length that it is given."""
-    indices, values, starts = [], [], [0]
+    indices, values, starts = list[int](), list[float](), [0]
     for groups in rows:
         for cues, length in groups:
             found = {zlib.crc32(cue.encode(errors="replace")) % columns for cue in cues}
             indices += found
             values += [length / max(1, len(found)) ** 0.5] * len(found)
         starts.append(len(indices))
-    return sparse.csr_array((np.array(values, np.float32), np.array(indices, np.int32), starts), (len(starts) - 1, columns))
+    return sparse.csr_array(
+        (np.array(values, np.float32), np.array(indices, np.int32), starts), (len(starts) - 1, columns)
+    )

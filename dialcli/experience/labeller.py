@@ -18,7 +18,7 @@ from dialcli.tasks import Task
 
 _TURN_COLUMNS = 1 << 15
 _REPLY_COLUMNS = 1 << 13
-_FREEDOM = {"act": 1.0, "appraisal": 0.5, "answer": 1.0}
+_FREEDOM = {"act": 0.3, "appraisal": 0.08, "answer": 0.06}
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,9 @@ class SmallLabeller:
 
     @cached_property
     def key(self) -> str:
-        return digest([zlib.crc32(head.weights.tobytes()) for head in self.heads.values()], _names(self.task))
+        return digest(
+            {name: zlib.crc32(head.weights.tobytes()) for name, head in self.heads.items()}, _names(self.task)
+        )
 
     def prepare(self, dialogues: Sequence[Dialogue]) -> None:
         self.embedder.embed(self.task.plain(turn.text) for dialogue in dialogues for turn in dialogue.turns)

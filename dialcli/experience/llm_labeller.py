@@ -38,7 +38,9 @@ class LlmLabeller:
             Label(
                 self._choose(moment, f"In the marked turn, the {agent}", acts),
                 self._choose(moment, f"As to the turn before the marked one, the {agent}", known.appraisals),
-                self._choose(moment, "The reply to the marked turn", known.answers) if moment.reply else known.unanswered,
+                self._choose(moment, "The reply to the marked turn", known.answers)
+                if moment.reply
+                else known.unanswered,
             )
             for moment in progress.each("Labelling turns", moments)
         ]
@@ -47,7 +49,12 @@ class LlmLabeller:
         letters = ascii_uppercase[: len(options)]
         menu = "\n".join(f"{letter}. {meaning}" for letter, meaning in zip(letters, options.values(), strict=True))
         agent, partner = self.task.roles["agent"], self.task.roles["partner"]
-        lines = (agent, moment.earlier), (partner, moment.before), (f"{agent} (marked)", moment.text), (partner, moment.reply)
+        lines = (
+            (agent, moment.earlier),
+            (partner, moment.before),
+            (f"{agent} (marked)", moment.text),
+            (partner, moment.reply),
+        )
 
         def prompt(words: int) -> list[Message]:
             shown = "\n".join(f"{who}: {speech.abridged(text, words)}" for who, text in lines if text)

@@ -77,7 +77,12 @@ def reward_terms(found: Sequence[Exchange], task: Task, embedder: Embedder, judg
 
     counts = [row for _, episode in groupby(found, lambda each: each.dialogue.id) for row in _counts(list(episode))]
     values = [
-        (relevance(row), novelty(*counts[row]), succinctness(counts[row][2]), found[row].label.answer in task.repertoire.won)
+        (
+            relevance(row),
+            novelty(*counts[row]),
+            succinctness(counts[row][2]),
+            found[row].label.answer in task.repertoire.won,
+        )
         for row in progress.each("Rewarding replies", range(len(found)))
     ]
     return Terms(np.array(values, float), np.array(counts)[:, 1])

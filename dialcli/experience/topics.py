@@ -28,7 +28,10 @@ def topics(dialogue: Dialogue, task: Task, embedder: Embedder) -> list[Topic]:
     edges = sorted({0, len(texts), *(decision.turn for decision in decisions(dialogue, task))})
     exchanges = np.array([_unit(turns[start:end].sum(axis=0)) for start, end in pairwise(edges)])
     bounds = [0, *cuts(exchanges), len(exchanges)]
-    return [Topic(range(edges[start], edges[end]), _unit(exchanges[start:end].sum(axis=0))) for start, end in pairwise(bounds)]
+    return [
+        Topic(range(edges[start], edges[end]), _unit(exchanges[start:end].sum(axis=0)))
+        for start, end in pairwise(bounds)
+    ]
 
 
 def cuts(vectors: np.ndarray) -> Sequence[int]:

@@ -1,8 +1,6 @@
 """The Dual Hierarchical agent: one Q-network appraises the last answer, and another chooses the act."""
 
-import zlib
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal
 
@@ -22,6 +20,7 @@ from dialcli.experience.labelling import labelled_exchanges
 from dialcli.experience.reply_rewards import DEFAULT_WEIGHTS, PAPER_WEIGHTS, Weights, llm_similarity, reward_terms
 from dialcli.experience.situations import View, situations
 from dialcli.methods import loop
+from dialcli.methods.logged import Logged
 from dialcli.methods.loop import Count, Dropout, Schedule, Share, Weight
 from dialcli.methods.method import Fitted, Job
 from dialcli.methods.planner import Networks, Planner
@@ -35,18 +34,6 @@ _OBSERVING_STEPS = 2000
 _CURVE_POINTS = 12
 _CURVE_DIALOGUES = 40
 Rate = Annotated[float, msgspec.Meta(gt=0)]
-
-
-@dataclass(frozen=True)
-class Logged:
-    """The training exchanges, a row each."""
-
-    states: Tensor
-    appraisals: Tensor
-    acts: Tensor
-    rewards: Tensor
-    following: Tensor
-    """The row of the next state, or -1 after a dialogue's last exchange."""
 
 
 class DualHierarchical(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -66,7 +53,7 @@ class DualHierarchical(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown
     discount: Share = 0.5
     conservative_weight: Weight = 0.05
     hierarchy_weight: Weight = 0.1
-    temperature: Weight = 0.2
+    temperature: Weight = 0.25
     appraises: bool = True
     whole_exchanges: bool = True
     standardise: bool = True
@@ -114,7 +101,7 @@ class DualHierarchical(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown
         torch.manual_seed(seed)
         planner = self._planner(task, embedder, logged.states.shape[1], points, logged.states.device)
         steps = sorted({max(1, round(step)) for step in np.linspace(0, self.steps, _CURVE_POINTS)})
-        content = zlib.crc32(b"".join(values.cpu().numpy().tobytes() for values in vars(logged).values()))
+        content = logged.checksum
 
         def stage(part: str, label: str, loss: Callable[..., Tensor], schedule: Schedule) -> list[loop.Weights]:
             return loop.optimise(
@@ -145,7 +132,7 @@ class DualHierarchical(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown
         values = online.train()(logged.states[rows])
         taken = values.gather(1, logged.appraisals[rows, None])
         conservative = (values.amax(-1, keepdim=True) - taken).mean()
-        return mse_loss(taken, self._goal(logged, rows, future)) + self.conservative_weight * conservative
+        return mse_loss(taken, logged.goals(rows, future, self.discount)) + self.conservative_weight * conservative
 
     def _dialogue_loss(
         self, planner: Planner, logged: Logged, online: nn.Module, target: nn.Module, rows: Tensor
@@ -157,41 +144,43 @@ class DualHierarchical(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown
             future = tree.along(target(*after), tree.greedy(online.eval()(*after)))
         values = online.train()(logged.states[rows], planner.given(logged.appraisals[rows]))
         return (
-            (tree.along(values, acts) - self._goal(logged, rows, future)).square().sum(-1).mean()
+            (tree.along(values, acts) - logged.goals(rows, future, self.discount)).square().sum(-1).mean()
             + self.conservative_weight * tree.conservative_loss(values, acts)
             + self.hierarchy_weight * tree.consistency_loss(values, acts)
         )
 
-    def _goal(self, logged: Logged, rows: Tensor, future: Tensor) -> Tensor:
-        return logged.rewards[rows, None] + self.discount * future * (logged.following[rows, None] >= 0)
-
     def _schedule(self, first: float, last: float, steps: Sequence[int]) -> Schedule:
         return Schedule(
-            steps[-1], self.batch, lambda done: first * (last / first) ** done, self.weight_decay, self.target_rate, steps
+            steps[-1],
+            self.batch,
+            lambda done: first * (last / first) ** done,
+            self.weight_decay,
+            self.target_rate,
+            steps,
         )
 
-    def _planner(self, task: Task, embedder: Embedder, state: int, points: Tensor, device: str | torch.device) -> Planner:
+    def _planner(
+        self, task: Task, embedder: Embedder, state: int, points: Tensor, device: str | torch.device
+    ) -> Planner:
         networks = Networks(task.repertoire, state, points, self.hidden, self.dropout).to(device)
         return Planner(task, networks, self.view, self.appraises, self.temperature, embedder)
 
     def _exchanges(self, job: Job, dialogues: Sequence[Dialogue]) -> list[Exchange]:
-        return labelled_exchanges(job.workspace, job.corpus.name, dialogues, job.task, whole=self.whole_exchanges, device=job.device_flag)
+        return labelled_exchanges(
+            job.workspace, job.corpus.name, dialogues, job.task, whole=self.whole_exchanges, device=job.device_flag
+        )
 
     def _logged(self, job: Job, found: Sequence[Exchange]) -> Logged:
         judged = llm_similarity(job.open_llm(), job.workspace.outputs) if self.relevance == "llm" else None
         weights = Weights(self.relevance_weight, self.novelty_weight, self.succinctness_weight, self.answer_weight)
         rewards = reward_terms(found, job.task, job.embedder, judged).reward(weights, standardise=self.standardise)
-        ids, known = [each.dialogue.id for each in found], job.task.repertoire
-        columns = (
-            situations([each.state for each in found], [each.previous for each in found], job.task, job.embedder, self.view),
-            [list(known.appraisals).index(each.label.appraisal) for each in found],
-            [list(known.acts).index(each.label.act) for each in found],
-            rewards.astype(np.float32),
-            [row + 1 if ids[row + 1 : row + 2] == [id] else -1 for row, id in enumerate(ids)],
-        )
-        return Logged(*(torch.as_tensor(column, device=job.device) for column in columns))
+        seen = [each.state for each in found], [each.previous for each in found]
+        states = situations(*seen, job.task, job.embedder, self.view)
+        return Logged.of(found, states, rewards, job.task.repertoire, job.device)
 
-    def _curve(self, job: Job, planner: Planner, snapshots: dict[int, dict[str, loop.Weights]]) -> list[tuple[int, float]]:
+    def _curve(
+        self, job: Job, planner: Planner, snapshots: dict[int, dict[str, loop.Weights]]
+    ) -> list[tuple[int, float]]:
         """The reward model's estimate of each snapshot's policy, on validation states."""
         entries = spread(job.corpus.select("validation", job.domains), _CURVE_DIALOGUES)
         if not (found := self._exchanges(job, list(job.workspace.corpora.read(job.corpus, entries)))):

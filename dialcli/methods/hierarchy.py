@@ -18,7 +18,9 @@ class Hierarchy(nn.Module):
         super().__init__()
         nodes = repertoire.nodes
         tables = {
-            "paths": [[nodes.index(repertoire.path(act)[: level + 1]) for level in range(LEVELS)] for act in repertoire.acts],
+            "paths": [
+                [nodes.index(repertoire.path(act)[: level + 1]) for level in range(LEVELS)] for act in repertoire.acts
+            ],
             "siblings": [[node[:-1] == other[:-1] for other in nodes] for node in nodes],
             "below": [[node == other[:-1] for other in nodes] for node in nodes],
         }

@@ -29,9 +29,13 @@ class Scorer(nn.Module):
 
     def __init__(self, state: int, given: int, options: Tensor, hidden: int, dropout: float) -> None:
         super().__init__()
-        self.register_buffer("options", options)
+        self.register_buffer("options", options.clone())
         self.compress = nn.Sequential(
-            nn.Dropout(dropout), nn.Linear(state, _COMPRESSED), nn.BatchNorm1d(_COMPRESSED), nn.LeakyReLU(), nn.Dropout(dropout)
+            nn.Dropout(dropout),
+            nn.Linear(state, _COMPRESSED),
+            nn.BatchNorm1d(_COMPRESSED),
+            nn.LeakyReLU(),
+            nn.Dropout(dropout),
         )
         self.situation = nn.Linear(_COMPRESSED + given, hidden)
         self.option = nn.Linear(options.shape[1], hidden, bias=False)

@@ -25,4 +25,4 @@ def marginal_relevance(turns: np.ndarray, question: np.ndarray) -> np.ndarray:
 
 def divergence(counts: np.ndarray, other_counts: np.ndarray) -> float:
     """Jensen-Shannon, base 2: from 0 for the same mix to 1 for no act in common."""
-    return float(np.nan_to_num(jensenshannon(counts, other_counts, base=2)) ** 2)
+    return float(np.nan_to_num(jensenshannon(counts + 1e-12, other_counts + 1e-12, base=2)) ** 2)

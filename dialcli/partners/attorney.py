@@ -8,7 +8,7 @@ from dialcli import speech
 from dialcli.backends.llm import LanguageModel, Sample, Sampling
 from dialcli.dialogue import Dialogue, State, Turn
 from dialcli.experience.embeddings import Embedder
-from dialcli.experience.prompts import fitted_prompt
+from dialcli.experience.prompts import fitted_prompt, question_of
 from dialcli.experience.topics import Topic
 from dialcli.files import digest
 from dialcli.tasks import Task
@@ -45,7 +45,11 @@ class Attorney:
         if self._model is None:
             return notes
         words = self._task.partner
-        messages = fitted_prompt(state, self._task, self._model, system=words.system, request=f"{words.notes} {notes}\n\n{words.request}")
+        # Shown its own last answer, a small model gives it again.
+        in_view = State(question_of(state.context), state.history[-1:])
+        messages = fitted_prompt(
+            in_view, self._task, self._model, system=words.system, request=f"{words.notes} {notes}\n\n{words.request}"
+        )
         [reply] = self._model.complete(
             messages,
             [Sample(int(digest(state, seed)[:8], 16), words.opener)],

@@ -18,6 +18,7 @@ class Prompt(_Table, frozen=True):
 
 class Baselines(_Table, frozen=True):
     vanilla: str
+    request: str
     rephrase: str
 
 
@@ -26,6 +27,7 @@ class Partner(_Table, frozen=True):
     notes: str
     request: str
     opener: str
+    address: str
 
 
 class Guards(_Table, frozen=True):
@@ -42,6 +44,8 @@ class Press(_Table, frozen=True):
 class Pressing(_Table, frozen=True):
     most_in_a_row: int
     moving_on: str
+    unmet: tuple[str, ...]
+    """For a dodged turn that was a statement."""
     evasive: Press
     off_topic: Press
     contradiction: Press

@@ -16,6 +16,7 @@ class Act(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     openers: tuple[str, ...]
     stock: str
     sentences: int = 1
+    states_facts: bool = False
     close: str = ""
     """Added to a turn that should have ended in a question, and did not."""
 
@@ -28,6 +29,8 @@ class Repertoire(msgspec.Struct, frozen=True, forbid_unknown_fields=True, dict=T
     won: tuple[str, ...]
     """The answers that a question is meant to get."""
     unanswered: str
+    turning: tuple[str, ...]
+    """The appraisals after which an agent brings in something new."""
     asking: tuple[str, ...]
     """The branches whose turns end in a question."""
 

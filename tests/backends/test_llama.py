@@ -113,3 +113,18 @@ def test_a_gguf_is_fetched_or_the_alternatives_are_named(tmp_path, monkeypatch):
     assert catalog.pull(model).read_bytes() == b"GGUF"
     with pytest.raises(DialError, match="no whole GGUF file"):
         Llama(model)
+
+
+def test_a_choice_is_read_from_token_probabilities(llm):
+    for letter in "AB":
+        chances = llm.choose([Message("user", f"Repeat this letter: {letter}")], ["A", "B"])
+        assert sum(chances) == pytest.approx(1) and chances["AB".index(letter)] > 0.6
+
+
+def test_two_speakers_in_turn_each_keep_their_prompt(llm):
+    prompts = [[Message("system", f"{who} " * 60), Message("user", "Yes or no?")] for who in ("judge", "counsel")]
+    first = [llm.choose(prompt, ["A", "B"]) for prompt in prompts]
+    before = llm.tokens_evaluated
+    again = [llm.choose(prompt, ["A", "B"]) for prompt in prompts]
+    assert llm.tokens_evaluated - before == 2
+    assert again == [pytest.approx(chances, abs=0.02) for chances in first]

@@ -3,7 +3,7 @@ from dataclasses import fields, replace
 
 import numpy as np
 import pytest
-from samples import argument
+from samples import Scripted, argument
 
 from dialcli.dialogue import State, Turn
 from dialcli.experience.decisions import Decision, decisions
@@ -15,23 +15,6 @@ from dialcli.experience.relations import RelationalFeatures
 from dialcli.experience.retrieval import Retriever
 from dialcli.experience.transitions import ExperienceConfig, build_transitions
 from dialcli.experience.window import window
-
-
-class Scripted:
-    """A language model that records its prompts."""
-
-    name = key = "scripted"
-    prompt_tokens = 4000
-
-    def __init__(self, ending=" that holds? And more"):
-        self.prompts, self.ending = [], ending
-
-    def count_tokens(self, messages):
-        return sum(len(message.content.split()) for message in messages)
-
-    def complete(self, messages, samples, sampling, finished):
-        self.prompts.append(" ".join(message.content for message in messages))
-        return [sample.opener + self.ending for sample in samples]
 
 
 def test_distractors_lie_beyond_three_turns_and_outside_the_window(court):

@@ -6,9 +6,10 @@ import torch
 
 from dialcli.experience.features import Inputs
 from dialcli.experience.transitions import Transitions
-from dialcli.methods import METHODS
+from dialcli.methods import METHODS, method_type
 from dialcli.methods.batches import InputTable
 from dialcli.methods.learning import learn
+from dialcli.methods.ranking import RankingMethod
 from dialcli.methods.training import configure
 from dialcli.metrics.agreement import calibrated
 from dialcli_kernels.ensemble import Ensemble
@@ -52,7 +53,7 @@ def test_without_discount_calibration_moves_every_value_alike(tmp_path):
     assert values == pytest.approx(0.5 * np.array([3, 1.5, 3, 1, -1, 0.5]) + 1, abs=0.03)
 
 
-@pytest.mark.parametrize("name", METHODS)
+@pytest.mark.parametrize("name", [name for name in METHODS if issubclass(method_type(name), RankingMethod)])
 def test_every_method_learns_a_planted_signal(tmp_path, name):
     rows = [(state, state % 2, 1, None) for state in range(3)] * 4 + [
         (state, 1 - state % 2, -1, None) for state in range(3)

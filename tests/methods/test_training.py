@@ -1,18 +1,25 @@
+import random
+
 import pytest
+from samples import Scripted
 
 from dialcli.backends.encoder import DEFAULT_ENCODER
 from dialcli.dialogue import Choice
 from dialcli.errors import DialError
-from dialcli.methods import METHODS, ranking, rol
+from dialcli.methods import METHODS, method_type, ranking, rol
 from dialcli.methods.calibration import Calibration
+from dialcli.methods.planner import Planner
 from dialcli.methods.saved import load_model
 from dialcli.methods.training import PRESETS, Request, train
 
 
-def choice(workspace):
+def behaviour(model, workspace):
     corpus = workspace.corpora.get(None)
     [dialogue] = workspace.corpora.read(corpus, corpus.entries[-1:])
-    return Choice(dialogue.state_before(4), tuple(turn.text for turn in dialogue.turns[4:12:2]))
+    state = dialogue.state_before(4)
+    if isinstance(model, Planner):
+        return model.plan(state, None, random.Random(0))
+    return model.score([Choice(state, tuple(turn.text for turn in dialogue.turns[4:12:2]))])
 
 
 def line(k, r2):
@@ -22,12 +29,12 @@ def line(k, r2):
 @pytest.mark.parametrize("preset", PRESETS)
 @pytest.mark.parametrize("name", METHODS)
 def test_every_method_saves_loads_and_repeats_under_a_seed(trained, monkeypatch, name, preset):
-    models, save = [], ranking.RankingModel.save
-    monkeypatch.setattr(ranking.RankingModel, "save", lambda model, folder: (models.append(model), save(model, folder)))
+    fits, fit = [], method_type(name).fit
+    monkeypatch.setattr(method_type(name), "fit", lambda method, job: fits.append(fit(method, job)) or fits[-1])
     overrides = {"steps": 8, "batch": 16, "encoder": DEFAULT_ENCODER}
     runs = [train(trained, Request(name, None, ["criminal"], None, preset, seed, overrides)) for seed in (0, 0, 1)]
-    first, again, other = (load_model(run, trained.embeddings).score([choice(trained)]) for run in runs)
-    assert first == again == models[0].score([choice(trained)]) != other
+    first, again, other = (behaviour(load_model(run, trained.embeddings), trained) for run in runs)
+    assert first == again == behaviour(fits[0].model, trained) != other
     assert runs[0].name == f"{name}-criminal" + "-paper" * (preset == "paper")
     assert {path.suffix for path in runs[0].folder.iterdir()} == {".json", ".safetensors"}
 
@@ -51,3 +58,21 @@ def test_a_slope_that_would_reverse_the_rewards_is_refused(trained):
 def test_with_no_other_domain_rol_trains_uncalibrated(trained):
     run = train(trained, Request("rol", overrides={"steps": 2}))
     assert (run.name, run.record.report["calibrated"]) == ("rol", False)
+
+
+def test_a_case_or_later_years_can_be_left_out(trained):
+    entries = trained.corpora.get(None).select("train")
+    year, left_out = entries[len(entries) // 2].date.year, entries[0].id
+    run = train(trained, Request("bc", overrides={"steps": 1}, excluded=[left_out], until=year))
+    assert set(run.record.trained_on) == {entry.id for entry in entries if entry.date.year <= year} - {left_out}
+    with pytest.raises(DialError, match="later --until"):
+        train(trained, Request("bc", until=1800))
+
+
+def test_relevance_by_a_language_model_is_asked_for_once(trained):
+    model = Scripted(prefers=lambda prompt, options: str(len(prompt) % 6))
+    request = Request("dual", domains=["criminal"], overrides={"steps": 2, "relevance": "llm"}, open_llm=lambda: model)
+    train(trained, request)
+    asked = len(model.prompts)
+    train(trained, request)
+    assert asked == len(model.prompts) > 50

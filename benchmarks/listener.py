@@ -1,0 +1,119 @@
+"""Rebuild models/court/listener.safetensors, and print its cross-validated figures.
+
+python -m benchmarks.listener OYEZ_SOURCE WORKSPACE
+"""
+
+import json
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from scipy import sparse
+from sklearn.model_selection import GroupKFold
+
+from benchmarks.labelled_turns import MODELS, labelled_turns
+from dialcli import progress
+from dialcli.agents import listening
+from dialcli.agents.listening import MANNERS, Listener
+from dialcli.backends.encoder import Encoder
+from dialcli.backends.entailment import Entailment
+from dialcli.dialogue import State, Turn
+from dialcli.experience.embeddings import Embedder
+from dialcli.experience.linear import Linear, save_heads
+from dialcli.tasks import load_task
+from dialcli.workspace import Workspace
+
+_REAL_ANSWERS = 500
+_FREEDOM = 1.0
+
+
+@dataclass(frozen=True)
+class Answer:
+    scene: str
+    state: State
+    kind: str
+    real: bool = False
+
+
+@dataclass(frozen=True)
+class Read:
+    answer: Answer
+    manner: sparse.csr_array
+    pairs: sparse.csr_array
+
+
+def fictional_answers(path: Path) -> Iterator[Answer]:
+    for scene in map(json.loads, path.read_text(encoding="utf-8").splitlines()):
+        for answer in scene["answers"]:
+            said = [*scene["earlier"], scene["question"], answer["text"]]
+            turns = tuple(Turn("agent" if number % 2 else "partner", text) for number, text in enumerate(said))
+            yield Answer(scene["id"], State(scene["context"], turns), answer["kind"])
+
+
+def real_answers(source: str, workspace: Workspace) -> list[Answer]:
+    """Real counsel are wordier than the fictional ones, and seldom contradict themselves."""
+    corpus, task = workspace.corpora.get("oyez"), load_task("court")
+    contexts = {each.case: each.context for each in workspace.corpora.read(corpus, corpus.select("train"))}
+    found = []
+    for each in labelled_turns(source, workspace):
+        if (
+            each.may_ship
+            and each.label.answer in task.repertoire.won
+            and task.is_action(Turn("agent", each.moment.text))
+        ):
+            said = each.moment.before, each.moment.text, each.moment.reply
+            turns = tuple(
+                Turn("agent" if number % 2 else "partner", task.plain(text)) for number, text in enumerate(said)
+            )
+            found.append(Answer(each.case, State(contexts[each.case], turns), "direct", real=True))
+    return found[:: max(1, len(found) // _REAL_ANSWERS)]
+
+
+def fit(rows: Sequence[Read]) -> dict[str, Linear]:
+    plain = [row for row in rows if row.answer.kind in MANNERS]
+    manner = sparse.vstack([row.manner for row in plain], format="csr")
+    heads = {"manner": Linear.fit(manner, [MANNERS.index(row.answer.kind) for row in plain], len(MANNERS), _FREEDOM)}
+    # Only the answer is labelled, not the pair that clashes: take each answer's likeliest pair, and fit again.
+    paired = [row for row in rows if row.pairs.shape[0]]
+    clashes = [row.answer.kind == "contradiction" for row in paired]
+    picks = [int((row.pairs.toarray()[:, :4].sum(axis=1)).argmax()) for row in paired]
+    for _ in range(3):
+        picked = sparse.vstack([row.pairs[[pick]] for row, pick in zip(paired, picks, strict=True)], format="csr")
+        heads["contradiction"] = Linear.fit(picked, clashes, 2, _FREEDOM)
+        picks = [int(heads["contradiction"].probabilities(row.pairs)[:, 1].argmax()) for row in paired]
+    return heads
+
+
+def chances(heads: dict[str, Linear], row: Read) -> tuple[float, float]:
+    """Of a dodge, and of a contradiction."""
+    clash = heads["contradiction"].probabilities(row.pairs)[:, 1].max() if row.pairs.shape[0] else 0
+    return 1 - heads["manner"].probabilities(row.manner)[0, 0], clash
+
+
+def read_all(source: str, workspace: Workspace) -> list[Read]:
+    listener = Listener(load_task("court"), Embedder(Encoder(), workspace.embeddings), Entailment(), {})
+    answers = [*fictional_answers(MODELS / "training" / "fictional-answers.jsonl"), *real_answers(source, workspace)]
+    return [
+        Read(each, listener.manner_features(each.state, asked), listener.pair_features(each.state, asked)[1])
+        for each in progress.each("Reading answers", answers)
+        for asked in [each.state.history[-2].text]
+    ]
+
+
+def main(source: str, folder: str) -> None:
+    rows = read_all(source, Workspace(Path(folder)))
+    save_heads(fit(rows), MODELS / "court" / "listener.safetensors")
+    found = np.zeros((len(rows), 2))
+    for fitted, held in GroupKFold(5).split(rows, groups=[row.answer.scene for row in rows]):
+        heads = fit([rows[at] for at in fitted])
+        found[held] = [chances(heads, rows[at]) for at in held]
+    faulted = (found[:, 0] > listening.DODGE_CHANCE) | (found[:, 1] > listening.CONTRADICTION_CHANCE)
+    kinds = np.array(["real " * row.answer.real + row.answer.kind for row in rows])
+    for kind in np.unique(kinds):
+        print(f"{kind}: {faulted[kinds == kind].mean():.3f} of {(kinds == kind).sum()} are faulted")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,36 @@
+"""How often `bench` presses after the fictional answers that played no part in its making.
+
+python -m benchmarks.pressing [FILE]
+"""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+from scipy.stats import binomtest
+
+from benchmarks.listener import fictional_answers
+from dialcli.agents.listening import Listener
+from dialcli.agents.pressing import Presser
+from dialcli.backends.encoder import Encoder
+from dialcli.backends.entailment import Entailment
+from dialcli.experience.embeddings import Embedder
+from dialcli.tasks import load_task
+
+_ANSWERS = Path(__file__).with_name("fictional-test-answers.jsonl")
+
+
+def main(path: str | Path = _ANSWERS) -> None:
+    task = load_task("court")
+    presser = Presser(task, Listener.shipped(task, Embedder(Encoder()), Entailment()))
+    answers = list(fictional_answers(Path(path)))
+    kinds = np.array([each.kind for each in answers])
+    moves = [(heard := presser.hear(each.state)) and presser.press(each.state, heard) for each in answers]
+    pressed = np.array([bool(move) for move in moves])
+    for name, rows in ({"all bad": kinds != "direct"} | {kind: kinds == kind for kind in np.unique(kinds)}).items():
+        low, high = binomtest(pressed[rows].sum(), rows.sum()).proportion_ci()
+        print(f"{name}: pressed after {pressed[rows].sum()} of {rows.sum()} [{low:.2f}, {high:.2f}]")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,149 @@
+"""Hears whether an answer dodged, strayed, or contradicted an earlier one."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from scipy import sparse
+
+from dialcli import speech
+from dialcli.backends.entailment import Entailment
+from dialcli.dialogue import State
+from dialcli.experience import cues
+from dialcli.experience.embeddings import Embedder
+from dialcli.experience.linear import Linear, beside, shipped_heads
+from dialcli.experience.prompts import question_of
+from dialcli.tasks import Task
+
+Fault = Literal["evasive", "off_topic", "contradiction"]
+MANNERS = ("direct", "evasive", "off_topic")
+DODGE_CHANCE = 0.5
+CONTRADICTION_CHANCE = 0.35
+_COLUMNS = 1 << 14
+_PAIRS = 4
+_FEWEST_WORDS = 3
+_CONTENT_LETTERS = 4
+_NEGATION = re.compile(r"\b(?:no|not|never|none|nothing|nobody|neither|without|cannot)\b|n't\b", re.IGNORECASE)
+_SUPPOSING = re.compile(r"\b(?:if|would|unless|says?|argues?|claims?|suggests?|contends?)\b", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Heard:
+    fault: Fault
+    earlier: str = ""
+    now: str = ""
+    """The two sentences of a contradiction."""
+
+
+@dataclass(frozen=True)
+class Listener:
+    task: Task
+    embedder: Embedder
+    entailment: Entailment
+    heads: dict[str, Linear]
+
+    @classmethod
+    def shipped(cls, task: Task, embedder: Embedder, entailment: Entailment) -> "Listener":
+        return cls(task, embedder, entailment, shipped_heads(task.name, "listener"))
+
+    def hear(self, state: State, question: str, settled: Callable[[str], bool] = lambda _: False) -> Heard | None:
+        """Judge the state's last turn as an answer to `question`. A `settled` sentence cannot be contradicted."""
+        if not speech.words(state.history[-1].text):
+            return Heard("evasive")
+        [(direct, evasive, off_topic)] = self.heads["manner"].probabilities(self.manner_features(state, question))
+        pairs, features = self.pair_features(state, question, settled)
+        clashes = self.heads["contradiction"].probabilities(features)[:, 1] if pairs else np.zeros(1)
+        # Of two faults the surer is named.
+        if clashes.max() > CONTRADICTION_CHANCE and clashes.max() > 1 - direct:
+            return Heard("contradiction", *pairs[int(clashes.argmax())])
+        if 1 - direct > DODGE_CHANCE:
+            return Heard("evasive" if evasive > off_topic else "off_topic")
+        return Heard("contradiction", *pairs[int(clashes.argmax())]) if clashes.max() > CONTRADICTION_CHANCE else None
+
+    def manner_features(self, state: State, question: str) -> sparse.csr_array:
+        answer = self._bare(state.history[-1].text)
+        first = speech.sentences(answer)[0]
+        before = " ".join(turn.text for turn in state.history[-5:-2])
+        texts = [answer, first, question, state.context, question_of(state.context), before]
+        whole, start, asked, *case = self.embedder.embed(texts).of(texts)
+        on_case = max(whole @ other for other in case)
+        likeness = [
+            whole @ asked,
+            start @ asked,
+            on_case,
+            max(on_case, whole @ asked),
+            whole @ case[0] - asked @ case[0],
+        ]
+        shared = [
+            _shared(question, answer),
+            _shared(answer, question),
+            _shared(answer, f"{state.context} {before} {question}"),
+        ]
+        [inference] = self.entailment.logits([(question, answer)])
+        return beside(
+            cues.hashed([_manner_cues(question, answer)], _COLUMNS),
+            1.5 * whole[None],
+            4 * np.array([likeness]),
+            2 * np.array([shared]),
+            inference[None] / 3,
+        )
+
+    def pair_features(
+        self, state: State, question: str, settled: Callable[[str], bool] = lambda _: False
+    ) -> tuple[list[tuple[str, str]], sparse.csr_array]:
+        """The most alike pairs of an earlier sentence and a new one: only those can contradict."""
+        *history, last = state.history
+        own = (turn.text for turn in history if (turn.role, turn.speaker) == (last.role, last.speaker))
+        old = [sentence for text in own for sentence in self._claims(text) if not settled(sentence)]
+        new = self._claims(last.text)
+        vectors = self.embedder.embed([question, *old, *new])
+        cosines = vectors.of(old) @ vectors.of(new).T
+        nearest = sorted(np.ndindex(cosines.shape), key=lambda pair: -cosines[pair])[:_PAIRS]
+        pairs = [(old[first], new[second]) for first, second in nearest]
+        logits = [self.entailment.logits(pairs), self.entailment.logits([pair[::-1] for pair in pairs])]
+        rows = []
+        for (earlier, now), at, forth, back in zip(pairs, nearest, *logits, strict=True):
+            margins = [np.clip(each[0] - each[1:].max(), -6, 6) / 3 for each in (forth, back)]
+            closeness = 4 * cosines[at]
+            rows.append(
+                [
+                    *margins,
+                    min(margins),
+                    closeness,
+                    closeness * sum(margins) / 2,
+                    (forth[1] + back[1]) / 6,
+                    *(2 * (_shared(earlier, now), _shared(now, earlier))[side] for side in (0, 1)),
+                    *(4 * vectors.of([earlier, now]) @ vectors.of([question])[0]),
+                    bool(_NEGATION.search(earlier)) != bool(_NEGATION.search(now)),
+                    bool(_SUPPOSING.search(now)),
+                    *np.log([len(earlier.split()), len(now.split())]),
+                ]
+            )
+        return pairs, sparse.csr_array(np.array(rows or np.zeros((0, 0)), np.float32))
+
+    def _bare(self, text: str) -> str:
+        return re.sub(self.task.partner.address, "", speech.fluent(text), flags=re.IGNORECASE).strip(" ,") or text
+
+    def _claims(self, text: str) -> list[str]:
+        sentences = speech.sentences(self._bare(self.task.plain(text)))
+        return [each for each in sentences if len(each.split()) >= _FEWEST_WORDS and "?" not in each]
+
+
+def _manner_cues(question: str, answer: str) -> list[tuple[Iterable[str], float]]:
+    said, asked = cues.tokens(answer), cues.tokens(speech.sentences(question)[-1])
+    return [
+        ([*cues.phrases("first", said[:5], 2), *cues.beginnings("begins", said, 3)], 1.5),
+        (cues.phrases("word", said, 1), 2),
+        (cues.phrases("phrase", said[:40], 3), 2),
+        ([f"{ask} {begin}" for ask in cues.beginnings("to", asked, 1) for begin in cues.beginnings("", said, 1)], 0.5),
+    ]
+
+
+def _shared(text: str, other: str) -> float:
+    """The share of the text's longer words that the other has too."""
+    words, others = (
+        {word[:6] for word in speech.words(each) if len(word) >= _CONTENT_LETTERS} for each in (text, other)
+    )
+    return len(words & others) / max(len(words), 1)

@@ -95,11 +95,12 @@ def chances(heads: dict[str, Linear], row: Read) -> tuple[float, float]:
 def read_all(source: str, workspace: Workspace) -> list[Read]:
     listener = Listener(load_task("court"), Embedder(Encoder(), workspace.embeddings), Entailment(), {})
     answers = [*fictional_answers(MODELS / "training" / "fictional-answers.jsonl"), *real_answers(source, workspace)]
-    return [
-        Read(each, listener.manner_features(each.state, asked), listener.pair_features(each.state, asked)[1])
-        for each in progress.each("Reading answers", answers)
-        for asked in [each.state.history[-2].text]
-    ]
+    rows = []
+    for each in progress.each("Reading answers", answers):
+        *_, asked, answered = (turn.text for turn in each.state.history)
+        _, pairs = listener.pair_features(listener.earlier_claims(each.state), answered, asked)
+        rows.append(Read(each, listener.manner_features(each.state, asked), pairs))
+    return rows
 
 
 def main(source: str, folder: str) -> None:

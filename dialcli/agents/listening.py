@@ -19,10 +19,11 @@ from dialcli.tasks import Task
 
 Fault = Literal["evasive", "off_topic", "contradiction"]
 MANNERS = ("direct", "evasive", "off_topic")
-DODGE_CHANCE = 0.5
-CONTRADICTION_CHANCE = 0.35
+DODGE_CHANCE = 0.4
+CONTRADICTION_CHANCE = 0.25
 _COLUMNS = 1 << 14
 _PAIRS = 4
+_CLAIMS_IN_TRAINING = 4
 _FEWEST_WORDS = 3
 _CONTENT_LETTERS = 4
 _NEGATION = re.compile(r"\b(?:no|not|never|none|nothing|nobody|neither|without|cannot)\b|n't\b", re.IGNORECASE)
@@ -53,14 +54,22 @@ class Listener:
         if not speech.words(state.history[-1].text):
             return Heard("evasive")
         [(direct, evasive, off_topic)] = self.heads["manner"].probabilities(self.manner_features(state, question))
-        pairs, features = self.pair_features(state, question, settled)
+        earlier = [claim for claim in self.earlier_claims(state) if not settled(claim)]
+        pairs, features = self.pair_features(earlier, state.history[-1].text, question)
         clashes = self.heads["contradiction"].probabilities(features)[:, 1] if pairs else np.zeros(1)
-        # Of two faults the surer is named.
-        if clashes.max() > CONTRADICTION_CHANCE and clashes.max() > 1 - direct:
+        # The more that has been said, the likelier that some pair clashes by chance.
+        doubt = max(1, len(earlier) / _CLAIMS_IN_TRAINING) ** 0.5
+        clash = clashes.max() / (clashes.max() + doubt * (1 - clashes.max()))
+        dodge = (1 - direct) * (1 - direct > DODGE_CHANCE)
+        if clash > max(CONTRADICTION_CHANCE, dodge):
             return Heard("contradiction", *pairs[int(clashes.argmax())])
-        if 1 - direct > DODGE_CHANCE:
-            return Heard("evasive" if evasive > off_topic else "off_topic")
-        return Heard("contradiction", *pairs[int(clashes.argmax())]) if clashes.max() > CONTRADICTION_CHANCE else None
+        return Heard("evasive" if evasive > off_topic else "off_topic") if dodge else None
+
+    def earlier_claims(self, state: State) -> list[str]:
+        """The sentences that the last speaker said before."""
+        *history, last = state.history
+        own = (turn.text for turn in history if (turn.role, turn.speaker) == (last.role, last.speaker))
+        return list(dict.fromkeys(sentence for text in own for sentence in self._claims(text)))
 
     def manner_features(self, state: State, question: str) -> sparse.csr_array:
         answer = self._bare(state.history[-1].text)
@@ -91,13 +100,10 @@ class Listener:
         )
 
     def pair_features(
-        self, state: State, question: str, settled: Callable[[str], bool] = lambda _: False
+        self, old: list[str], answer: str, question: str
     ) -> tuple[list[tuple[str, str]], sparse.csr_array]:
-        """The most alike pairs of an earlier sentence and a new one: only those can contradict."""
-        *history, last = state.history
-        own = (turn.text for turn in history if (turn.role, turn.speaker) == (last.role, last.speaker))
-        old = [sentence for text in own for sentence in self._claims(text) if not settled(sentence)]
-        new = self._claims(last.text)
+        """The most alike pairs of an old sentence and a new one: only those can contradict."""
+        new = self._claims(answer)
         vectors = self.embedder.embed([question, *old, *new])
         cosines = vectors.of(old) @ vectors.of(new).T
         nearest = sorted(np.ndindex(cosines.shape), key=lambda pair: -cosines[pair])[:_PAIRS]
@@ -114,7 +120,8 @@ class Listener:
                     closeness,
                     closeness * sum(margins) / 2,
                     (forth[1] + back[1]) / 6,
-                    *(2 * (_shared(earlier, now), _shared(now, earlier))[side] for side in (0, 1)),
+                    2 * _shared(earlier, now),
+                    2 * _shared(now, earlier),
                     *(4 * vectors.of([earlier, now]) @ vectors.of([question])[0]),
                     bool(_NEGATION.search(earlier)) != bool(_NEGATION.search(now)),
                     bool(_SUPPOSING.search(now)),

@@ -21,7 +21,7 @@ class Linear:
         """`freedom` is the inverse of the L2 penalty."""
         from sklearn.linear_model import LogisticRegression
 
-        model = LogisticRegression(C=freedom, max_iter=300, tol=1e-3).fit(features, labels)
+        model = LogisticRegression(C=freedom, max_iter=300, tol=1e-3).fit(features, np.array(labels, int))
         weights = np.zeros((features.shape[1] + 1, classes), np.float16)
         weights[-1] = -30
         fitted = np.vstack([model.coef_.T, model.intercept_])

@@ -4,9 +4,13 @@ python -m benchmarks.listener OYEZ_SOURCE WORKSPACE
 """
 
 import json
+import random
+import re
 import sys
-from collections.abc import Iterator, Sequence
+import tomllib
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
@@ -27,6 +31,9 @@ from dialcli.workspace import Workspace
 
 _REAL_ANSWERS = 500
 _FREEDOM = 1.0
+_ANSWERS_ANYTHING = re.compile(
+    r"(?:your honor, )?(?:yes|no|not|it|that|they|we|i|because|probably|only|then)\b", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -34,7 +41,7 @@ class Answer:
     scene: str
     state: State
     kind: str
-    real: bool = False
+    origin: str = "written"
 
 
 @dataclass(frozen=True)
@@ -52,6 +59,29 @@ def fictional_answers(path: Path) -> Iterator[Answer]:
             yield Answer(scene["id"], State(scene["context"], turns), answer["kind"])
 
 
+def misplaced_answers(answers: Iterable[Answer]) -> Iterator[Answer]:
+    """A good answer, given to the scene's first question: about the case, and beside the point."""
+    for _, scene in groupby(answers, lambda each: each.scene):
+        for each in scene:
+            opening, first_question, _, _, answer = each.state.history
+            if each.kind == "direct" and len(answer.text.split()) >= 20 and not _ANSWERS_ANYTHING.match(answer.text):
+                yield Answer(
+                    each.scene, State(each.state.context, (opening, first_question, answer)), "off_topic", "misplaced"
+                )
+                break
+
+
+def stock_answers(answers: Sequence[Answer]) -> Iterator[Answer]:
+    """Each alone in three scenes, and in three more with counsel's opening after it, as a talking point."""
+    chance = random.Random(0)
+    for kind, texts in tomllib.loads((MODELS / "training" / "fictional-stock-answers.toml").read_text()).items():
+        for text in texts:
+            for number, scene in enumerate(chance.sample(answers, 6)):
+                *before, _ = scene.state.history
+                said = Turn("partner", f"{text} {before[0].text}" if number % 2 else text)
+                yield Answer(text, State(scene.state.context, (*before, said)), kind, "stock")
+
+
 def real_answers(source: str, workspace: Workspace) -> list[Answer]:
     """Real counsel are wordier than the fictional ones, and seldom contradict themselves."""
     corpus, task = workspace.corpora.get("oyez"), load_task("court")
@@ -67,7 +97,7 @@ def real_answers(source: str, workspace: Workspace) -> list[Answer]:
             turns = tuple(
                 Turn("agent" if number % 2 else "partner", task.plain(text)) for number, text in enumerate(said)
             )
-            found.append(Answer(each.case, State(contexts[each.case], turns), "direct", real=True))
+            found.append(Answer(each.case, State(contexts[each.case], turns), "direct", "real"))
     return found[:: max(1, len(found) // _REAL_ANSWERS)]
 
 
@@ -76,7 +106,7 @@ def fit(rows: Sequence[Read]) -> dict[str, Linear]:
     manner = sparse.vstack([row.manner for row in plain], format="csr")
     heads = {"manner": Linear.fit(manner, [MANNERS.index(row.answer.kind) for row in plain], len(MANNERS), _FREEDOM)}
     # Only the answer is labelled, not the pair that clashes: take each answer's likeliest pair, and fit again.
-    paired = [row for row in rows if row.pairs.shape[0]]
+    paired = [row for row in rows if row.pairs.shape[0] and row.answer.origin != "stock"]
     clashes = [row.answer.kind == "contradiction" for row in paired]
     picks = [int((row.pairs.toarray()[:, :4].sum(axis=1)).argmax()) for row in paired]
     for _ in range(3):
@@ -94,7 +124,8 @@ def chances(heads: dict[str, Linear], row: Read) -> tuple[float, float]:
 
 def read_all(source: str, workspace: Workspace) -> list[Read]:
     listener = Listener(load_task("court"), Embedder(Encoder(), workspace.embeddings), Entailment(), {})
-    answers = [*fictional_answers(MODELS / "training" / "fictional-answers.jsonl"), *real_answers(source, workspace)]
+    written = list(fictional_answers(MODELS / "training" / "fictional-answers.jsonl"))
+    answers = [*written, *list(misplaced_answers(written))[::2], *stock_answers(written), *real_answers(source, workspace)]
     rows = []
     for each in progress.each("Reading answers", answers):
         *_, asked, answered = (turn.text for turn in each.state.history)
@@ -111,7 +142,7 @@ def main(source: str, folder: str) -> None:
         heads = fit([rows[at] for at in fitted])
         found[held] = [chances(heads, rows[at]) for at in held]
     faulted = (found[:, 0] > listening.DODGE_CHANCE) | (found[:, 1] > listening.CONTRADICTION_CHANCE)
-    kinds = np.array(["real " * row.answer.real + row.answer.kind for row in rows])
+    kinds = np.array([f"{row.answer.origin} {row.answer.kind}" for row in rows])
     for kind in np.unique(kinds):
         print(f"{kind}: {faulted[kinds == kind].mean():.3f} of {(kinds == kind).sum()} are faulted")
 

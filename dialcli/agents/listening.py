@@ -19,7 +19,7 @@ from dialcli.tasks import Task
 
 Fault = Literal["evasive", "off_topic", "contradiction"]
 MANNERS = ("direct", "evasive", "off_topic")
-DODGE_CHANCE = 0.4
+DODGE_CHANCE = 0.45
 CONTRADICTION_CHANCE = 0.25
 _COLUMNS = 1 << 14
 _PAIRS = 4
@@ -102,33 +102,33 @@ class Listener:
     def pair_features(
         self, old: list[str], answer: str, question: str
     ) -> tuple[list[tuple[str, str]], sparse.csr_array]:
-        """The most alike pairs of an old sentence and a new one: only those can contradict."""
+        """Of the most alike pairs of an old sentence and a new one, those that lean towards contradiction."""
         new = self._claims(answer)
         vectors = self.embedder.embed([question, *old, *new])
         cosines = vectors.of(old) @ vectors.of(new).T
         nearest = sorted(np.ndindex(cosines.shape), key=lambda pair: -cosines[pair])[:_PAIRS]
         pairs = [(old[first], new[second]) for first, second in nearest]
         logits = [self.entailment.logits(pairs), self.entailment.logits([pair[::-1] for pair in pairs])]
-        rows = []
+        rows = {}
         for (earlier, now), at, forth, back in zip(pairs, nearest, *logits, strict=True):
             margins = [np.clip(each[0] - each[1:].max(), -6, 6) / 3 for each in (forth, back)]
+            if sum(margins) <= 0:
+                continue
             closeness = 4 * cosines[at]
-            rows.append(
-                [
-                    *margins,
-                    min(margins),
-                    closeness,
-                    closeness * sum(margins) / 2,
-                    (forth[1] + back[1]) / 6,
-                    2 * _shared(earlier, now),
-                    2 * _shared(now, earlier),
-                    *(4 * vectors.of([earlier, now]) @ vectors.of([question])[0]),
-                    bool(_NEGATION.search(earlier)) != bool(_NEGATION.search(now)),
-                    bool(_SUPPOSING.search(now)),
-                    *np.log([len(earlier.split()), len(now.split())]),
-                ]
-            )
-        return pairs, sparse.csr_array(np.array(rows or np.zeros((0, 0)), np.float32))
+            rows[earlier, now] = [
+                *margins,
+                min(margins),
+                closeness,
+                closeness * sum(margins) / 2,
+                (forth[1] + back[1]) / 6,
+                2 * _shared(earlier, now),
+                2 * _shared(now, earlier),
+                *(4 * vectors.of([earlier, now]) @ vectors.of([question])[0]),
+                bool(_NEGATION.search(earlier)) != bool(_NEGATION.search(now)),
+                bool(_SUPPOSING.search(now)),
+                *np.log([len(earlier.split()), len(now.split())]),
+            ]
+        return list(rows), sparse.csr_array(np.array(list(rows.values()) or np.zeros((0, 0)), np.float32))
 
     def _bare(self, text: str) -> str:
         return re.sub(self.task.partner.address, "", speech.fluent(text), flags=re.IGNORECASE).strip(" ,") or text

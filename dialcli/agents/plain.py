@@ -49,5 +49,5 @@ class Rephraser:
 def _said(messages: list[Message], opener: str, state: State, model: LanguageModel, seed: int) -> Move:
     sample = Sample(int(digest(state, seed)[:8], 16), opener)
     [reply] = model.complete(messages, [sample], _SAMPLING, finished=lambda text: "?" in text)
-    line = _HEADINGS.sub("", " ".join(reply.split()))
+    line = _HEADINGS.sub("", " ".join(reply.split())).strip('"')
     return Move(speech.whole_sentences(line) or line)

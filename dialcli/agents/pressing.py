@@ -67,4 +67,5 @@ def _pattern(form: str) -> re.Pattern[str]:
 
 def _quotable(sentence: str) -> str:
     quoted = speech.abridged(sentence, _QUOTED_WORDS).replace('"', "'")
+    quoted = quoted[:1].upper() + quoted[1:]
     return quoted if speech.is_finished(quoted) else f"{quoted}."

@@ -32,7 +32,7 @@ class Speaker:
     """Reads the agent's last turns for the planner."""
     presser: Presser | None = None
     examples: Examples | None = None
-    candidates: int = 6
+    candidates: int = 8
     seed: int = 0
 
     def respond(self, state: State) -> Move:

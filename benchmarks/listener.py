@@ -125,7 +125,12 @@ def chances(heads: dict[str, Linear], row: Read) -> tuple[float, float]:
 def read_all(source: str, workspace: Workspace) -> list[Read]:
     listener = Listener(load_task("court"), Embedder(Encoder(), workspace.embeddings), Entailment(), {})
     written = list(fictional_answers(MODELS / "training" / "fictional-answers.jsonl"))
-    answers = [*written, *list(misplaced_answers(written))[::2], *stock_answers(written), *real_answers(source, workspace)]
+    answers = [
+        *written,
+        *list(misplaced_answers(written))[::2],
+        *stock_answers(written),
+        *real_answers(source, workspace),
+    ]
     rows = []
     for each in progress.each("Reading answers", answers):
         *_, asked, answered = (turn.text for turn in each.state.history)

@@ -49,8 +49,11 @@ class Listener:
     def shipped(cls, task: Task, embedder: Embedder, entailment: Entailment) -> "Listener":
         return cls(task, embedder, entailment, shipped_heads(task.name, "listener"))
 
-    def hear(self, state: State, question: str, settled: Callable[[str], bool] = lambda _: False) -> Heard | None:
-        """Judge the state's last turn as an answer to `question`. A `settled` sentence cannot be contradicted."""
+    def hear(self, state: State, question: str, settled: Callable[[str], bool], reluctance: float) -> Heard | None:
+        """Judge the state's last turn as an answer to `question`.
+
+        A `settled` sentence cannot be contradicted, and `reluctance` divides the odds of any contradiction.
+        """
         if not speech.words(state.history[-1].text):
             return Heard("evasive")
         [(direct, evasive, off_topic)] = self.heads["manner"].probabilities(self.manner_features(state, question))
@@ -58,7 +61,7 @@ class Listener:
         pairs, features = self.pair_features(earlier, state.history[-1].text, question)
         clashes = self.heads["contradiction"].probabilities(features)[:, 1] if pairs else np.zeros(1)
         # The more that has been said, the likelier that some pair clashes by chance.
-        doubt = max(1, len(earlier) / _CLAIMS_IN_TRAINING) ** 0.5
+        doubt = reluctance * max(1, len(earlier) / _CLAIMS_IN_TRAINING) ** 0.5
         clash = clashes.max() / (clashes.max() + doubt * (1 - clashes.max()))
         dodge = (1 - direct) * (1 - direct > DODGE_CHANCE)
         if clash > max(CONTRADICTION_CHANCE, dodge):

@@ -10,6 +10,9 @@ from dialcli.dialogue import Move, State
 from dialcli.tasks import Task
 
 _QUOTED_WORDS = 40
+_TURNS_REMEMBERED = 5
+_RELUCTANCE = 8
+_CONNECTIVE = re.compile(r"^(?:But|So|Well,|Then|And) ")
 
 
 @dataclass(frozen=True)
@@ -28,8 +31,11 @@ class Presser:
         # Once a contradiction is named, whichever side the partner takes is no new one.
         settled = {parts[side] for parts in named for side in ("earlier", "now")}
         resolving = "earlier" in self._parts(asked[-1])
+        # A bench that cries contradiction at every turn is not believed.
+        lately = sum("earlier" in self._parts(text) for text in asked[-_TURNS_REMEMBERED:])
+        question = self._question(asked[-1])
         return self.listener.hear(
-            state, self._question(asked[-1]), lambda said: resolving or _quotable(said) in settled
+            state, question, lambda said: resolving or _quotable(said) in settled, _RELUCTANCE**lately
         )
 
     def press(self, state: State, heard: Heard) -> Move | None:
@@ -40,7 +46,7 @@ class Presser:
             return None
         manner = getattr(rules, heard.fault)
         pressed = sum(bool(self._parts(text)) for text in asked)
-        question = self._question(asked[-1])
+        question = _capitalised(_CONNECTIVE.sub("", self._question(asked[-1])))
         forms = manner.turns if heard.fault == "contradiction" or "?" in question else rules.unmet
         text = forms[pressed % len(forms)].format(
             question=question, earlier=_quotable(heard.earlier), now=_quotable(heard.now)
@@ -66,6 +72,9 @@ def _pattern(form: str) -> re.Pattern[str]:
 
 
 def _quotable(sentence: str) -> str:
-    quoted = speech.abridged(sentence, _QUOTED_WORDS).replace('"', "'")
-    quoted = quoted[:1].upper() + quoted[1:]
+    quoted = _capitalised(speech.abridged(sentence, _QUOTED_WORDS).replace('"', "'"))
     return quoted if speech.is_finished(quoted) else f"{quoted}."
+
+
+def _capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]

@@ -18,7 +18,7 @@ from dialcli.methods.planner import Plan, Planner
 from dialcli.tasks import Task
 
 _BATCHES = 2
-_TURNS_A_POINT = 3
+_TURNS_A_POINT = 2
 
 
 @dataclass(frozen=True)

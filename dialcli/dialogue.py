@@ -70,7 +70,9 @@ class Move:
     opener: str = ""
     """The first words of the text, which the language model did not write."""
     scores: Mapping[str, float] = field(default_factory=dict)
-    """Of the candidates that passed the guards."""
+    """The ranker's, of the candidates that passed the guards."""
+    variety: Mapping[str, float] = field(default_factory=dict)
+    """What was added to each score for being relevant and new."""
     rejected: Mapping[str, str] = field(default_factory=dict)
     """The other candidates, each with its fault."""
     sources: tuple[str, ...] = ()

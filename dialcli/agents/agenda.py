@@ -1,22 +1,23 @@
 """Keeps an agent from circling: what to bring in next, and a preference for turns that are new."""
 
+import random
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
 from dialcli import speech
-from dialcli.dialogue import Choice, Ranker, State
+from dialcli.dialogue import State
 from dialcli.experience.embeddings import Embedder
 from dialcli.experience.prompts import question_of
 from dialcli.metrics.dialogues import marginal_relevance
 
 _POINT_WORDS = range(8, 61)
-_NOVELTY_AGAINST_RANK = 20
+_VARIETY_AGAINST_RANK = 20
+_POINTS_IN_PLAY = 3
 
 
-def next_point(state: State, embedder: Embedder) -> str | None:
-    """The sentence of the context that bears most on its question, and has been asked about least."""
+def next_point(state: State, embedder: Embedder, chance: random.Random) -> str | None:
+    """One of the sentences of the context that bear most on its question, and have been asked about least."""
     question = question_of(state.context)
     points = [
         sentence
@@ -29,31 +30,19 @@ def next_point(state: State, embedder: Embedder) -> str | None:
     asked = _asked(state)
     vectors = embedder.embed([question, *points, *asked])
     covered = (vectors.of(points) @ vectors.of(asked).T).max(axis=1, initial=0)
-    return points[int(np.argmax(vectors.of(points) @ vectors.of([question])[0] - 1.5 * covered))]
+    worth = vectors.of(points) @ vectors.of([question])[0] - 1.5 * covered
+    # Not always the best one: a model may have ignored it before.
+    return points[chance.choice(np.argsort(-worth)[: min(_POINTS_IN_PLAY, (len(points) + 1) // 2)].tolist())]
 
 
-@dataclass(frozen=True)
-class Varied:
-    """A ranker alone favours whatever is nearest the last answer. This adds maximal marginal relevance."""
-
-    ranker: Ranker
-    embedder: Embedder
-
-    def score(self, choices: Sequence[Choice]) -> list[list[float]]:
-        return [
-            (np.array(scores) + _NOVELTY_AGAINST_RANK * self._marginal(choice)).tolist()
-            for choice, scores in zip(choices, self.ranker.score(choices), strict=True)
-        ]
-
-    def _marginal(self, choice: Choice) -> np.ndarray:
-        question, asked = question_of(choice.state.context), _asked(choice.state)
-        vectors = self.embedder.embed([question, *asked, *choice.candidates])
-        return np.array(
-            [
-                marginal_relevance(vectors.of([*asked, text]), vectors.of([question])[0])[-1]
-                for text in choice.candidates
-            ]
-        )
+def variety(state: State, candidates: Sequence[str], embedder: Embedder) -> list[float]:
+    """Marginal relevance on a ranker's scale. A ranker alone favours whatever is nearest the last answer."""
+    question, asked = question_of(state.context), _asked(state)
+    vectors = embedder.embed([question, *asked, *candidates])
+    [aim] = vectors.of([question])
+    return [
+        _VARIETY_AGAINST_RANK * float(marginal_relevance(vectors.of([*asked, text]), aim)[-1]) for text in candidates
+    ]
 
 
 def _asked(state: State) -> list[str]:

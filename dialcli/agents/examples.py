@@ -37,5 +37,10 @@ class Examples:
 
     def of(self, act: str, state: State, chance: random.Random) -> list[str]:
         """Never from the case at hand."""
-        texts = [text for text, context in self.by_act.get(act, ()) if context != state.context]
+        texts = [text for text, context in self.by_act.get(act, ()) if _start(context) != _start(state.context)]
         return chance.sample(texts, min(_SHOWN, len(texts)))
+
+
+def _start(context: str) -> str:
+    """It tells a case even if the user has reworded the question."""
+    return context.strip().partition("\n")[0]

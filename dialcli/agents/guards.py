@@ -14,8 +14,7 @@ _RUN = 3
 _COPIED = 0.6
 _SAME_MEANING = 0.88
 _FEWEST_OWN_WORDS = 3
-_NAME = re.compile(r"(?<=[\w,;] )[A-Z][A-Za-z]+|(?<=[\w,;] [\"\u201c])[A-Z][A-Za-z]+")
-_NUMBERED = re.compile(r"(?:§|\b(?:section|rule|article|title|page|footnote)s?) ?(\d+)", re.IGNORECASE)
+_NAME = re.compile(r"(?:[\w,;)] |[(\u2014])['\"\u201c\u2018]?(?=([A-Z](?:'[A-Z])?[A-Za-z]+))")
 
 
 class Guards:
@@ -29,7 +28,9 @@ class Guards:
         self._answers = [turn.text for turn in state.history if turn.role != "agent"][-2:]
         self._examples = brief.examples
         self._states_facts = brief.act is not None and task.repertoire.acts[brief.act].states_facts
-        self._material = _spelt(" ".join([state.context, *(turn.text for turn in state.history)]))
+        self._citing = re.compile("|".join(task.guards.citing))
+        self._said = " ".join(speech.words(" ".join([state.context, *(turn.text for turn in state.history)])))
+        self._material = _spelt(self._said)
         self._common = _spelt(task.guards.common_names)
 
     @property
@@ -65,8 +66,12 @@ class Guards:
 
     def _unknown_authority(self, text: str) -> str | None:
         """A precedent is mostly cited by one bare name, so any unknown name counts."""
-        for cited in [*self._task.cited(text), *_NAME.findall(text), *_NUMBERED.findall(text)]:
-            if not _spelt(cited) - {"the", "of", "and", "with", "v", "versus"} <= self._material | self._common:
+        for cited in self._task.cited(text):
+            # "Fourth Circuit" and "First Amendment" do not add up to "Fourth Amendment".
+            if not {"v", "versus"} & set(words := speech.words(cited)) and " ".join(words[-2:]) not in self._said:
+                return cited
+        for cited in [*_NAME.findall(text), *(match[0] for match in self._citing.finditer(text))]:
+            if not _spelt(cited) <= self._material | self._common:
                 return cited
         return None
 

@@ -109,7 +109,7 @@ class Listener:
         new = self._claims(answer)
         vectors = self.embedder.embed([question, *old, *new])
         cosines = vectors.of(old) @ vectors.of(new).T
-        nearest = sorted(np.ndindex(cosines.shape), key=lambda pair: -cosines[pair])[:_PAIRS]
+        nearest = [divmod(int(at), len(new)) for at in np.argsort(-cosines, axis=None)[:_PAIRS]]
         pairs = [(old[first], new[second]) for first, second in nearest]
         logits = [self.entailment.logits(pairs), self.entailment.logits([pair[::-1] for pair in pairs])]
         rows = {}

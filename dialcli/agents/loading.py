@@ -1,5 +1,6 @@
 """Agents from their names. `A+B` is A with the part that B brings: a planner or a ranker."""
 
+import zlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -8,7 +9,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from dialcli import __version__, progress
-from dialcli.agents.agenda import Varied
 from dialcli.agents.baselines import RandomRanker, SimilarityRanker
 from dialcli.agents.plain import Rephraser, Vanilla
 from dialcli.backends.encoder import Encoder
@@ -22,7 +22,7 @@ from dialcli.methods import BASELINES, BENCH, PLAIN_SPEAKERS, REAL_PLANS, RESERV
 from dialcli.tasks import Task, load_task
 from dialcli.workspace import Workspace
 from dialcli.workspace.corpora import Corpus
-from dialcli.workspace.runs import Run, read_run
+from dialcli.workspace.runs import WEIGHTS, Run, read_run
 
 if TYPE_CHECKING:
     from dialcli.agents.examples import Examples
@@ -82,22 +82,23 @@ class Loader:
 
         parts = self.parts(name, speaking=True)
         assert parts.ranker
-        ranker = parts.ranker if isinstance(parts.ranker, RandomRanker) else Varied(parts.ranker, self.embedder)
         labeller = SmallLabeller.shipped(task, self.embedder)
         presser = Presser(task, Listener.shipped(task, self.embedder, Entailment(device_flag=self.device)))
+        # With `random` the pick is a random survivor, and nothing else.
+        varies = not isinstance(parts.ranker, RandomRanker)
+        examples = self._examples(task)
         return Speaker(
-            task, model, self.embedder, ranker, parts.planner, labeller, presser, self._examples(task), seed=seed
+            task, model, self.embedder, parts.ranker, parts.planner, labeller, presser, examples, varies, seed=seed
         )
 
     def key(self, name: str, task: Task, model: LanguageModel) -> str:
         """What tells this speaker's turns from another's."""
         if name in PLAIN_SPEAKERS:
             return digest(__version__, name, task, model.key)
-        runs = [
-            (run.record.created, run.record.config, run.record.seed)
-            for run in runs_of(self.workspace, name, speaking=True)
-        ]
-        return digest(__version__, name, task, model.key, runs, self._examples(task), self.embedder.encoder.key)
+        runs = runs_of(self.workspace, name, speaking=True)
+        weights = [*sorted(_shipped().glob("*.safetensors")), *(run.folder / WEIGHTS for run in runs)]
+        parts = [zlib.crc32(path.read_bytes()) for path in weights], [run.record.config for run in runs]
+        return digest(__version__, name, task, model.key, parts, self._examples(task), self.embedder.encoder.key)
 
     def _part(self, name: str) -> Parts:
         if name not in self._loaded:
@@ -150,10 +151,13 @@ def _part_names(name: str, speaking: bool) -> list[str]:
     return [BENCH, *names] if speaking and name not in PLAIN_SPEAKERS else names
 
 
+def _shipped() -> Path:
+    return Path(str(files("dialcli_models"))) / BENCH_TASK
+
+
 def _runs(workspace: Workspace, name: str) -> list[Run]:
     if name == BENCH:
-        shipped = Path(str(files("dialcli_models"))) / BENCH_TASK
-        return [read_run(BENCH, 1, shipped / part) for part in ("planner", "ranker")]
+        return [read_run(BENCH, 1, _shipped() / part) for part in ("planner", "ranker")]
     if name in RESERVED:
         return []
     if name.partition("@")[0] not in (runs := workspace.runs.names()):

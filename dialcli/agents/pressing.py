@@ -10,6 +10,7 @@ from dialcli.dialogue import Move, State
 from dialcli.tasks import Task
 
 _QUOTED_WORDS = 40
+_REPEATED_WORDS = 70
 _TURNS_REMEMBERED = 5
 _RELUCTANCE = 8
 _CONNECTIVE = re.compile(r"^(?:But|So|Well,|Then|And) ")
@@ -25,7 +26,8 @@ class Presser:
     def hear(self, state: State) -> Heard | None:
         """What is wrong with the partner's last turn, if it was an answer."""
         asked = self._asked(state)
-        if not asked or state.history[-1].role == "agent":
+        answered = next((turn for turn in reversed(state.history) if turn.role == "agent"), None)
+        if answered is None or answered is state.history[-1] or not self.task.is_action(answered):
             return None
         named = [parts for parts in map(self._parts, asked) if "earlier" in parts]
         # Once a contradiction is named, whichever side the partner takes is no new one.
@@ -54,16 +56,24 @@ class Presser:
         return Move(text, manner.act, manner.appraisal, pressing=True, heard=heard.fault)
 
     def _asked(self, state: State) -> list[str]:
-        return [turn.text for turn in state.history if turn.role == "agent"]
+        return [turn.text for turn in state.history if self.task.is_action(turn)]
 
     def _question(self, text: str) -> str:
-        return self._parts(text).get("question") or text.removeprefix(self.task.pressing.moving_on).strip()
+        """What was asked, without our own lead-in; of a long speech, its end."""
+        if parts := self._parts(text):
+            return parts.get("question", text)
+        said = speech.sentences(self.task.plain(text.removeprefix(self.task.pressing.moving_on)))
+        while len(said) > 1 and len(" ".join(said).split()) > _REPEATED_WORDS:
+            del said[0]
+        return " ".join(said)
 
     def _parts(self, text: str) -> dict[str, str]:
         """What was filled into a pressing turn; nothing for any other turn."""
         rules = self.task.pressing
         forms = map(_pattern, (*rules.evasive.turns, *rules.off_topic.turns, *rules.contradiction.turns, *rules.unmet))
-        return next((match.groupdict() for form in forms if (match := form.fullmatch(text))), {})
+        parts = next((match.groupdict() for form in forms if (match := form.fullmatch(text))), {})
+        # The question that was put again may itself have named a contradiction.
+        return self._parts(parts["question"]) | parts if "question" in parts else parts
 
 
 @cache

@@ -4,7 +4,7 @@ import random
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from dialcli.agents.agenda import next_point
+from dialcli.agents.agenda import next_point, variety
 from dialcli.agents.examples import Examples
 from dialcli.agents.guards import Guards
 from dialcli.agents.pressing import Presser
@@ -32,6 +32,7 @@ class Speaker:
     """Reads the agent's last turns for the planner."""
     presser: Presser | None = None
     examples: Examples | None = None
+    varies: bool = True
     candidates: int = 8
     seed: int = 0
 
@@ -54,8 +55,7 @@ class Speaker:
         own = [number for number, turn in enumerate(state.history) if turn.role == "agent"]
         recent = self.labeller.label([Moment.at(state.history, number) for number in own[-1:]])
         # Whether the answer strayed has been heard already, and is not left to chance.
-        dodged = self.task.pressing.evasive
-        return self.planner.plan(state, next(iter(recent), None), chance, {dodged.appraisal, dodged.act})
+        return self.planner.plan(state, next(iter(recent), None), chance, {self.task.pressing.evasive.appraisal})
 
     def _brief(self, state: State, plan: Plan | None, chance: random.Random) -> Brief:
         if plan is None:
@@ -63,7 +63,7 @@ class Speaker:
         turning = self.task.repertoire.acts[plan.act].states_facts or plan.appraisal in self.task.repertoire.turning
         # An agent that only follows up never leaves its first topic.
         overdue = sum(turn.role == "agent" for turn in state.history) % _TURNS_A_POINT == _TURNS_A_POINT - 1
-        point = next_point(state, self.embedder) if turning or overdue else None
+        point = next_point(state, self.embedder, chance) if turning or overdue else None
         return Brief(plan.act, point, self.examples.of(plan.act, state, chance) if self.examples else ())
 
     def _say(self, state: State, brief: Brief, chance: random.Random) -> Move:
@@ -74,9 +74,14 @@ class Speaker:
             rejected |= {text: fault for text in written if (fault := guards.fault(text, written[text], vectors))}
             if survivors := tuple(text for text in written if text not in rejected):
                 scores = dict(zip(survivors, self.ranker.score([Choice(state, survivors)])[0], strict=True))
-                best = max(survivors, key=scores.__getitem__)
+                bonus = (
+                    dict(zip(survivors, variety(state, survivors, self.embedder), strict=True)) if self.varies else {}
+                )
+                best = max(survivors, key=lambda text: scores[text] + bonus.get(text, 0))
                 sources = (brief.point,) if brief.point else ()
-                return Move(best, opener=written[best], scores=scores, rejected=rejected, sources=sources)
+                return Move(
+                    best, opener=written[best], scores=scores, variety=bonus, rejected=rejected, sources=sources
+                )
         return Move(self._stock(state, brief.act), rejected=rejected)
 
     def _stock(self, state: State, act: str | None) -> str:

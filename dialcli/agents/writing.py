@@ -30,8 +30,8 @@ def drafts(
     messages = fitted_prompt(state, task, model, request=_request(brief, task))
     offered = act.openers if act else task.prompt.openers
     said = [turn.text for turn in state.history if turn.role == "agent"]
-    unheard = [opener for opener in offered if not any(opener in text for text in said[-8:])] or offered
-    openers = chance.sample(unheard, len(unheard))
+    unheard = [opener for opener in offered if not any(opener in text for text in said[-8:])]
+    openers = chance.sample(unheard, len(unheard)) if len(unheard) > 1 else chance.sample(offered, len(offered))
     most = act.sentences if act else 2
 
     def finished(text: str) -> bool:

@@ -89,5 +89,6 @@ def _reasons(move: "Move") -> Iterator[str]:
     yield from (f"{name}: {value}" for name, value in facts.items() if value)
     if move.q_values:
         yield "Q: " + ", ".join(f"{node.rpartition('/')[2]} {value:+.2f}" for node, value in move.q_values.items())
-    yield from (f"{score:+.2f} {text}" for text, score in sorted(move.scores.items(), key=lambda each: -each[1]))
+    for text, score in move.scores.items():
+        yield f"rank {score:+.1f}, variety {move.variety.get(text, 0):+.1f}: {text}"
     yield from (f"dropped ({fault}): {text}" for text, fault in move.rejected.items())

@@ -83,7 +83,7 @@ def label(
         )
         output.say()
     output.say(f"{len(labels):,} turns of {len(done):,} dialogues are model-labelled, after {seconds:.0f} s.")
-    output.say(f"Next: dialcli train dual --corpus {found.name}")
+    output.say(f"Next: dialcli train dual --corpus {found.name}" + " --set labeller=llm" * (labeller == "llm"))
 
 
 def _label_lines(labeller: "Labeller") -> None:

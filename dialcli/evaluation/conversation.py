@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from dialcli import progress
 from dialcli.agents.loading import Loader
 from dialcli.backends.llm import LanguageModel
+from dialcli.errors import DialError
 from dialcli.evaluation import judging, simulation_scores
 from dialcli.evaluation.held_out import HeldOutCases, Selection
 from dialcli.evaluation.judge import Judge
@@ -66,6 +67,7 @@ def _simulated(
     rows, rounds = simulation_scores.reach(played, found, loader.embedder)
     rows += simulation_scores.act_divergences(played, SmallLabeller.shipped(cases.task, loader.embedder))
     rows += simulation_scores.workings(played)
+    rows += simulation_scores.ranker_leads(played, cases.task, loader.embedder)
     return replace(report.with_rows(rows), rounds=rounds), [
         each for simulations in played.values() for each in simulations
     ]
@@ -75,8 +77,10 @@ def _judged(
     report: Report, agents: Callable[[], Sequence[StoredSpeaker]], cases: HeldOutCases, limit: int, judge: Judge
 ) -> Report:
     at = judging.moments(cases.to_argue(limit), cases.task)
-    if len({moment.dialogue.case for moment in at}) < 2:
-        raise cases.nothing("to check a judge on: that takes two cases, and a --limit of 2 or more")
+    if len({moment.dialogue.case for moment in at}) < judging.FEWEST_CASES:
+        raise DialError(
+            f"Checking a judge takes {judging.FEWEST_CASES} held-out cases. Raise --limit, or ingest more dialogues."
+        )
     report = replace(report, judge=(check := judging.check(judge, at)))
     if not check.fit:
         return report

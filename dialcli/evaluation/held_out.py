@@ -37,7 +37,8 @@ class HeldOutCases:
     def select(cls, workspace: Workspace, agents: Sequence[str], asked: Selection, *, speaking: bool) -> "HeldOutCases":
         runs = [run for name in agents for run in runs_of(workspace, name, speaking=speaking)]
         known = workspace.corpora.tasks()
-        own = [run.record.corpus for run in runs if run.name != BENCH or run.record.corpus in known]
+        own = [run.record.corpus for run in runs if run.name != BENCH]
+        own += [run.record.corpus for run in runs if run.record.corpus in known]
         corpus = workspace.corpora.get(asked.corpus or next(iter(own), None))
         corpus.select(domains=asked.domains)
         home = set(asked.domains or next((run.record.domains for run in runs), ()))

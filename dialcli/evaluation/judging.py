@@ -16,6 +16,8 @@ from dialcli.metrics.intervals import clustered_mean
 from dialcli.tasks import Task
 
 PASS_MARK = 0.75
+FEWEST_CASES = 6
+"""With fewer, even a perfect judge is not beyond doubt."""
 _MOMENTS_A_DIALOGUE = 2
 _WORDS = range(10, 61)
 

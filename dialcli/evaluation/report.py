@@ -29,6 +29,8 @@ METRICS: dict[str, tuple[float, float]] = {
     "pressing": _SHARE,
     "no_survivor": _SHARE,
     "dropped": _SHARE,
+    "ranker_lead_realism": _COSINE,
+    "ranker_lead_relevance": _COSINE,
     "conformity": _SCORE,
     "progression": _SCORE,
     "outcome_relevance": _SCORE,

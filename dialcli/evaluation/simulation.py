@@ -47,7 +47,14 @@ class Stage:
         self, agent: StoredSpeaker, dialogue: Dialogue, topics: Sequence[Topic], advance: Callable[[float], None]
     ) -> Simulation:
         attorney = Attorney(dialogue, topics, self.task, self.loader.embedder, self.partner_model)
-        key = __version__, dialogue.turns, self.task, self.partner_model and self.partner_model.key, self.seed
+        key = (
+            __version__,
+            dialogue.turns,
+            self.task,
+            self.partner_model and self.partner_model.key,
+            self.seed,
+            self.loader.embedder.encoder.key,
+        )
         turns, moves = [Turn("partner", attorney.opening)], list[Move]()
         for _ in range(self.rounds):
             if moves:

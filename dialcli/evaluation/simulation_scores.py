@@ -1,5 +1,6 @@
 """Scores simulated dialogues. Only the agent's turns count: the partner draws on the real dialogue."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
@@ -30,19 +31,14 @@ def reach(
     curves: defaultdict[str, defaultdict[str, list[list[float]]]] = defaultdict(lambda: defaultdict(list))
     for agent, played in simulations.items():
         for each in played:
-            texts = [each.dialogue.question or question_of(each.dialogue.context), *(move.text for move in each.moves)]
-            vectors = embedder.embed(texts).of(texts)
-            question, turns, real = (
-                vectors[0],
-                vectors[1:],
-                np.array([topic.vector for topic in topics[each.dialogue.id]]),
-            )
-            so_far = [turns[:count] for count in range(1, len(turns) + 1)]
+            said, own = [move.text for move in each.moves], list(map(_own_words, each.moves))
+            vectors = embedder.embed([_question(each), *said, *own])
+            real = np.array([topic.vector for topic in topics[each.dialogue.id]])
+            so_far = [vectors.of(own[:count]) for count in range(1, len(own) + 1)]
+            terms = measures.marginal_relevance(vectors.of(said), vectors.of([_question(each)])[0])
             curves["coverage"][agent].append([measures.coverage(real, part) for part in so_far])
             curves["coverage_sum"][agent].append([measures.coverage_sum(real, part) for part in so_far])
-            curves["marginal_relevance"][agent].append(
-                [measures.marginal_relevance(part, question).mean() for part in so_far]
-            )
+            curves["marginal_relevance"][agent].append((terms.cumsum() / np.arange(1, len(terms) + 1)).tolist())
     dialogues = [each.dialogue for each in next(iter(simulations.values()))]
     rows = [
         row
@@ -101,6 +97,40 @@ def workings(simulations: ByAgent) -> Iterator[Result]:
         for metric, rows in counted.items():
             dialogues, values = zip(*rows, strict=True)
             yield from estimates(metric, {agent: np.array(values, float)}, dialogues)
+
+
+def ranker_leads(simulations: ByAgent, task: Task, embedder: Embedder) -> Iterator[Result]:
+    """What the ranker's own favourite has over a random survivor, in each turn that had a choice."""
+    for agent, played in simulations.items():
+        dialogues, leads = [], []
+        for each in played:
+            real = [task.plain(turn.text) for turn in each.dialogue.turns if task.is_action(turn)]
+            said = [move.text for move in each.moves]
+            vectors = embedder.embed(
+                [_question(each), *real, *said, *(text for move in each.moves for text in move.scores)]
+            )
+            [question] = vectors.of([_question(each)])
+            for number, move in enumerate(each.moves):
+                if len(move.scores) > 1 and real:
+                    realism = (vectors.of(move.scores) @ vectors.of(real).T).max(axis=1)
+                    relevance = [
+                        measures.marginal_relevance(vectors.of([*said[:number], text]), question)[-1]
+                        for text in move.scores
+                    ]
+                    worth = np.column_stack([realism, relevance])
+                    leads.append(worth[np.argmax(list(move.scores.values()))] - worth.mean(axis=0))
+                    dialogues.append(each.dialogue)
+        for metric, values in zip(("ranker_lead_realism", "ranker_lead_relevance"), np.array(leads).T, strict=False):
+            yield from estimates(metric, {agent: values}, dialogues)
+
+
+def _question(simulation: Simulation) -> str:
+    return simulation.dialogue.question or question_of(simulation.dialogue.context)
+
+
+def _own_words(move: Move) -> str:
+    """Quoting the partner back would bring in the real dialogue's words."""
+    return re.sub(r'"[^"]*"', "", move.text) if move.pressing else move.text
 
 
 def _real_kinds(dialogue: Dialogue, labeller: SmallLabeller) -> np.ndarray:

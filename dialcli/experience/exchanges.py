@@ -44,22 +44,28 @@ def exchanges(dialogue: Dialogue, labels: ByTurn, task: Task, *, whole: bool) ->
             start = None
         if start is None or latest is None or turns[number + 1].role != "partner":
             continue
-        reply = _whole_reply(dialogue, number + 1, acts) if whole else turns[number + 1].text
+        pieces = _pieces_of_reply(dialogue, number + 1, acts) if whole else [number + 1]
+        reply = " ".join(turns[at].text for at in pieces)
         if not (whole and _is_interrupted(reply)):
             previous = next((labels[at] for at in reversed(range(start)) if at in labels), None)
-            label = replace(labels[latest], answer=labels[number].answer)
-            yield Exchange(dialogue, start, number + 1, reply, label, previous)
+            # An answer's label is kept with the agent's turn before it.
+            answered = next(
+                (at - 1 for at in pieces if at - 1 in labels and not _is_interrupted(turns[at].text)), number
+            )
+            yield Exchange(
+                dialogue, start, number + 1, reply, replace(labels[latest], answer=labels[answered].answer), previous
+            )
             start = None
 
 
-def _whole_reply(dialogue: Dialogue, first: int, acts: set[int]) -> str:
-    pieces = [dialogue.turns[first]]
-    for number in range(first + 1, len(dialogue.turns)):
-        if number in acts or not speech.is_cut_off(pieces[-1].text):
+def _pieces_of_reply(dialogue: Dialogue, first: int, acts: set[int]) -> list[int]:
+    turns, pieces = dialogue.turns, [first]
+    for number in range(first + 1, len(turns)):
+        if number in acts or not speech.is_cut_off(turns[pieces[-1]].text):
             break
-        if (turn := dialogue.turns[number]).role == "partner" and turn.speaker == pieces[0].speaker:
-            pieces.append(turn)
-    return " ".join(piece.text for piece in pieces)
+        if (turns[number].role, turns[number].speaker) == ("partner", turns[first].speaker):
+            pieces.append(number)
+    return pieces
 
 
 def _is_interrupted(reply: str) -> bool:

@@ -44,11 +44,20 @@ def label_dialogues(
 
 
 def labelled_exchanges(
-    workspace: Workspace, corpus: str, dialogues: Sequence[Dialogue], task: Task, *, whole: bool, device: str | None
+    workspace: Workspace,
+    corpus: str,
+    dialogues: Sequence[Dialogue],
+    task: Task,
+    *,
+    whole: bool,
+    device: str | None,
+    prefer_llm: bool = False,
 ) -> list[Exchange]:
-    """With a language model's labels where the user had some made, and else the small labeller's."""
-    stored = ((each.id, workspace.labels.get(corpus, each.id, LlmLabeller.name)) for each in dialogues)
+    """With the small labeller's labels; or with a language model's, where they are preferred and stored."""
+    stored = ((each.id, workspace.labels.get(corpus, each.id, LlmLabeller.name)) for each in dialogues if prefer_llm)
     labels = {id: found for id, found in stored if found is not None}
+    if prefer_llm:
+        progress.note(f"{len(labels)} of {len(dialogues)} dialogues have labels from `dialcli label --labeller llm`.")
     small = SmallLabeller.shipped(task, Embedder(Encoder(device_flag=device), workspace.embeddings))
     labels |= label_dialogues(workspace, corpus, [each for each in dialogues if each.id not in labels], small)
     return [found for each in dialogues for found in exchanges(each, labels[each.id], task, whole=whole)]

@@ -57,6 +57,7 @@ class DualHierarchical(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown
     appraises: bool = True
     whole_exchanges: bool = True
     standardise: bool = True
+    labeller: Literal["small", "llm"] = "small"
     relevance: Literal["embedding", "llm"] = "embedding"
     relevance_weight: Weight = DEFAULT_WEIGHTS.relevance
     novelty_weight: Weight = DEFAULT_WEIGHTS.novelty
@@ -167,7 +168,13 @@ class DualHierarchical(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown
 
     def _exchanges(self, job: Job, dialogues: Sequence[Dialogue]) -> list[Exchange]:
         return labelled_exchanges(
-            job.workspace, job.corpus.name, dialogues, job.task, whole=self.whole_exchanges, device=job.device_flag
+            job.workspace,
+            job.corpus.name,
+            dialogues,
+            job.task,
+            whole=self.whole_exchanges,
+            device=job.device_flag,
+            prefer_llm=self.labeller == "llm",
         )
 
     def _logged(self, job: Job, found: Sequence[Exchange]) -> Logged:

@@ -59,13 +59,15 @@ class Attorney:
         return speech.whole_sentences(reply) or notes
 
     def _recall(self, history: Sequence[Turn]) -> str:
-        """The answer nearest to the question, from the nearest topics. One that was just given is not given again."""
-        [question] = self._embedder.embed([history[-1].text]).of([history[-1].text])
-        nearest = sorted(self._memory, key=lambda topic: -topic[0] @ question)[:_TOPICS_RECALLED]
-        texts = [text for _, answers in nearest for text in answers]
-        given = [turn.text for turn in history if turn.role == "partner"]
-        used = self._vectors.of(texts) @ self._embedder.embed(given).of(given).T
-        return texts[int(np.argmax(self._vectors.of(texts) @ question - (used.max(axis=1) > 0.9)))]
+        """The answer nearest to the last question, from the nearest topics, that no earlier question has drawn."""
+        asked = [turn.text for turn in history if turn.role == "agent"]
+        used: list[str] = []
+        for question in self._embedder.embed(asked).of(asked):
+            nearest = np.argsort([-vector @ question for vector, _ in self._memory])[:_TOPICS_RECALLED]
+            texts = [text for at in nearest for text in self._memory[at][1]]
+            stale = [text in used or text in self.opening for text in texts]
+            used.append(texts[int(np.argmax(self._vectors.of(texts) @ question - stale))])
+        return used[-1]
 
 
 def _first_sentences(text: str, length: int) -> str:

@@ -32,6 +32,7 @@ class Partner(_Table, frozen=True):
 
 class Guards(_Table, frozen=True):
     out_of_role: tuple[str, ...]
+    citing: tuple[str, ...]
     common_names: str
 
 

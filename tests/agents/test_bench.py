@@ -1,3 +1,4 @@
+import random
 from dataclasses import replace
 from importlib.resources import files
 from pathlib import Path
@@ -5,10 +6,9 @@ from pathlib import Path
 import pytest
 from samples import HOUSEBOAT, Scripted, talk
 
-from dialcli.agents.agenda import Varied, next_point
-from dialcli.agents.baselines import RandomRanker
+from dialcli.agents.agenda import next_point, variety
 from dialcli.agents.loading import Loader, runs_of
-from dialcli.dialogue import Choice, State, Turn
+from dialcli.dialogue import State, Turn
 
 OPENING = "The boat had no engine. A moored houseboat is a home, and the police needed a warrant."
 QUESTION = "Could the boat have left the marina that night?"
@@ -31,7 +31,7 @@ def test_bench_needs_no_corpus_and_explains_its_move(bench, court):
     assert move.act in court.repertoire.acts and move.appraisal in court.repertoire.appraisals
     assert move.opener in court.repertoire.acts[move.act].openers and move.text.startswith(move.opener)
     assert "/".join(court.repertoire.path(move.act)) in move.q_values
-    assert move.text == max(move.scores, key=move.scores.get) and not move.pressing
+    assert move.text == max(move.scores, key=lambda text: move.scores[text] + move.variety[text]) and not move.pressing
     assert "out of role" in move.rejected.values()
 
 
@@ -69,6 +69,8 @@ def test_it_names_a_contradiction_once(presser):
     state = talk(OPENING, QUESTION, "Yes, Your Honor. The boat had a working engine.")
     move = presser.press(state, presser.hear(state))
     assert '"The boat had no engine."' in move.text and '"The boat had a working engine."' in move.text
+    dodged = then(state, move.text, DODGE)
+    assert presser.hear(then(dodged, presser.press(dodged, presser.hear(dodged)).text, "No, it had no engine.")) is None
     state = then(state, move.text, "I misspoke, Your Honor. The boat had no engine.")
     assert presser.hear(state) is None
     assert presser.hear(then(state, QUESTION, "No, it could not, because the boat had no engine.")) is None
@@ -76,17 +78,15 @@ def test_it_names_a_contradiction_once(presser):
 
 def test_a_direct_answer_is_not_pressed(presser):
     assert presser.hear(talk(OPENING, QUESTION, "No, Your Honor. It was chained to the dock.")) is None
-    assert presser.hear(talk(DODGE)) is None
+    assert presser.hear(talk(DODGE)) is presser.hear(talk(OPENING, "Thank you, counsel.", DODGE)) is None
 
 
 def test_the_agenda_turns_to_what_has_not_been_asked(embedder):
     search, appeal = HOUSEBOAT.partition("\n")[0].replace("maps. ", "maps.|").split("|")
-    assert next_point(talk(OPENING, search, "Yes."), embedder) == appeal
-    assert next_point(State("", ()), embedder) is None
-    choice = Choice(
-        talk(OPENING, QUESTION, "No."), ("Could the boat have left the marina?", "Why is a warrant needed?")
-    )
-    again, new = Varied(RandomRanker(), embedder).score([choice])[0]
+    assert next_point(talk(OPENING, search, "Yes."), embedder, random.Random(0)) == appeal
+    assert next_point(State("", ()), embedder, random.Random(0)) is None
+    candidates = "Could the boat have left the marina?", "Why is a warrant needed?"
+    again, new = variety(talk(OPENING, QUESTION, "No."), candidates, embedder)
     assert new > again + 1
 
 

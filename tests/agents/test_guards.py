@@ -31,6 +31,10 @@ def fault(court, embedder, text, opener="", act=None):
         ("How do you square that with Smith v. Ohio?", "cites"),
         ("How do you square that with our holding in Katz?", "cites"),
         ("Doesn't the Clean Water Act allow inspections?", "cites"),
+        ("Suppose so. Chevron requires deference, right?", "cites"),
+        ("But what about 'Terry' stops on the water?", "cites"),
+        ("Would 1983 give him a remedy for that?", "cites"),
+        ("Why would counsel say that the boat was a home?", "out of role"),
         ("What do you do with section 1983 then?", "cites"),
     ],
 )

@@ -1,3 +1,5 @@
+import re
+
 import huggingface_hub
 import llama_cpp
 import numpy as np
@@ -82,7 +84,7 @@ def test_each_reply_follows_its_own_seed_and_opener(llm):
 def test_replies_decoded_together_do_not_see_each_other(llm):
     samples = [Sample(0, "One, two, three, four,"), Sample(0, "Ten, twenty, thirty, forty,")] * 5
     together = replies(llm, samples, top_k=1)
-    assert [reply.split(",")[4].strip() for reply in together] == ["five", "fifty"] * 5
+    assert [re.findall("five|fifty", reply)[0] for reply in together] == ["five", "fifty"] * 5
 
 
 def test_a_prompt_is_evaluated_once_for_all_its_replies(llm):

@@ -31,7 +31,7 @@ def test_an_empty_workspace_says_which_command_comes_first(cli, command):
         ("train rol --set steps=0", ">= 1"),
         ("train rol --corpus x", "fictional"),
         ("train rol --name ../x", "letters"),
-        ("train rol --name random", "baseline"),
+        ("train rol --name random", "built-in"),
         ("train rol --device tpu", "cuda"),
         ("train bc --calibration rol-criminal", "train rol"),
         ("eval rol-crime", "similarity"),

@@ -63,7 +63,7 @@ def test_a_training_dialogue_is_recognised_in_another_corpus(trained, changed):
 def test_the_verdict_goes_by_the_paired_interval():
     gaps = {"a": (0.3, 0.2, 0.4), "b": (0.01, -0.01, 0.03), "c": (-0.1, -0.2, -0.05), "d": (0.5, None, None)}
     differences = [Difference("x", "all", "hit_at_1", *gap, 9, 3, name) for name, gap in gaps.items()]
-    report = Report("oyez", "test", [Result("x", "all", "hit_at_1", 0.5, 0.4, 0.6, 9, 3)], differences, [])
+    report = Report("oyez", "test", "x", [], [Result("x", "all", "hit_at_1", 0.5, 0.4, 0.6, 9, 3)], differences)
     assert report.verdict.endswith(
         "x beats a (+0.300); it loses to c (-0.100); it cannot be told apart from b (+0.010) and d (+0.500)."
     )

@@ -58,7 +58,7 @@ def test_the_stand_in_reads_out_real_answers(trained, court):
 
 
 def judged(workspace, judge, speaker):
-    asked = Selection(split="validation")
+    asked = Selection(split="train", limit=6)
     return converse(workspace, ["vanilla", "rephrase"], asked, Setting(lambda: speaker, lambda: judge))[0]
 
 

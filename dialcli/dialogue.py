@@ -37,7 +37,7 @@ class Dialogue:
     question: str = ""
     """The part of the context that the dialogue must settle."""
     goal: str | None = None
-    """How it ended. Only rewards read it."""
+    """How it ended. Only rewards and judges read it."""
     date: datetime.date | None = None
     domain: str = ""
     split: Split | None = None

@@ -1,4 +1,4 @@
-"""Eq. 5 of the Reward-on-the-Line paper. This is the only reader of a dialogue's goal."""
+"""Eq. 5 of the Reward-on-the-Line paper."""
 
 from collections import Counter
 from collections.abc import Sequence

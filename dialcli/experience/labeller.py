@@ -16,9 +16,10 @@ from dialcli.experience.linear import Linear, beside, shipped_heads
 from dialcli.files import digest
 from dialcli.tasks import Task
 
-_TURN_COLUMNS = 1 << 15
-_REPLY_COLUMNS = 1 << 13
-_FREEDOM = {"act": 0.3, "appraisal": 0.08, "answer": 0.06}
+_TURN_COLUMNS = 1 << 16
+_REPLY_COLUMNS = 1 << 15
+_SMALL_WORD = 5
+_FREEDOM = {"act": 0.08, "appraisal": 0.035, "answer": 0.05}
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,9 @@ class SmallLabeller:
         for head, features in _features(moments, task, embedder).items():
             names = _names(task)[head]
             wanted = [names.index(getattr(label, head)) for label in labels]
-            heads[head] = Linear.fit(features, wanted, len(names), _FREEDOM[head])
+            heads[head] = Linear.fit(
+                features, wanted, len(names), _FREEDOM[head], cues=0 if head == "answer" else _TURN_COLUMNS
+            )
         return cls(task, embedder, heads)
 
     @cached_property
@@ -102,6 +105,8 @@ def _features(moments: Sequence[Moment], task: Task, embedder: Embedder) -> dict
 def _turn_cues(moment: Moment, task: Task) -> list[tuple[Iterable[str], float]]:
     said = cues.tokens(moment.text)
     parts = [cues.tokens(sentence) for sentence in speech.sentences(speech.fluent(moment.text))]
+    # The small words alone show how a sentence is built, whatever it is about.
+    frame = [word if len(word) <= _SMALL_WORD else "_" for word in said]
     starts = [cue for part in parts for cue in cues.beginnings("asks" if "?" in part else "says", part, 3)]
     return [
         (cues.phrases("word", said, 1), 2),
@@ -110,16 +115,26 @@ def _turn_cues(moment: Moment, task: Task) -> list[tuple[Iterable[str], float]]:
         ([*cues.phrases("first", said[:5], 2), *cues.beginnings("begins", said, 4)], 1.5),
         ([*starts, *cues.beginnings("last begins", parts[-1], 3), *cues.phrases("ends", said[-3:], 3)], 1.5),
         ([*cues.shape("turn", moment.text), f"acts {task.is_action(Turn('agent', moment.text))}"], 1.5),
+        (cues.phrases("frame", frame, 4), 2),
+        (cues.phrases("asked", [word for part in parts if "?" in part for word in part], 2), 1.5),
+        (cues.phrases("stem", [word[:_SMALL_WORD] for word in said if len(word) > _SMALL_WORD], 1), 1.5),
         (cues.shape("before", moment.before), 0.5),
+        (cues.phrases("before", cues.tokens(speech.ending(moment.before, 25)), 1), 0.5),
+        (cues.beginnings("before begins", cues.tokens(speech.opening(moment.before, 8)), 2), 0.5),
+        (cues.shape("earlier", moment.earlier), 0.5),
     ]
 
 
 def _reply_cues(moment: Moment) -> list[tuple[Iterable[str], float]]:
-    reply = cues.tokens(speech.opening(moment.reply, 60))
+    reply, first = cues.tokens(speech.opening(moment.reply, 60)), speech.sentences(moment.reply)[0]
+    own, turn = cues.shape("reply", moment.reply), cues.shape("turn", moment.text)
     return [
         ([*cues.phrases("first", reply[:5], 2), *cues.beginnings("begins", reply, 4)], 2),
         (cues.phrases("early", reply[:16], 2), 2),
         (cues.phrases("word", reply, 1), 1),
-        (cues.shape("reply", moment.reply), 1.5),
-        (cues.shape("turn", moment.text), 1),
+        (cues.phrases("sentence", cues.tokens(first)[:40], 3), 1.5),
+        ([f"{begin} {fact}" for begin in cues.beginnings("", reply, 2) for fact in (own[-1], turn[2])], 1.2),
+        (cues.shape("sentence", first), 0.7),
+        (own, 1.5),
+        (turn, 1),
     ]

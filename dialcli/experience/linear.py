@@ -8,7 +8,9 @@ from pathlib import Path
 import numpy as np
 import safetensors.numpy
 from scipy import sparse
-from scipy.special import softmax
+from scipy.special import rel_entr, softmax
+
+_PRIOR_COUNT = 8
 
 
 @dataclass(frozen=True)
@@ -17,19 +19,33 @@ class Linear:
     """[feature, class], with the biases as the last row."""
 
     @classmethod
-    def fit(cls, features: sparse.csr_array, labels: Sequence[int], classes: int, freedom: float) -> "Linear":
-        """`freedom` is the inverse of the L2 penalty."""
+    def fit(
+        cls, features: sparse.csr_array, labels: Sequence[int], classes: int, freedom: float, cues: int = 0
+    ) -> "Linear":
+        """`freedom` is the inverse of the L2 penalty. Of the first `cues` columns, telling ones are penalised less."""
         from sklearn.linear_model import LogisticRegression
 
-        model = LogisticRegression(C=freedom, max_iter=300, tol=1e-3).fit(features, np.array(labels, int))
+        wanted, scales = np.array(labels, int), np.ones(features.shape[1], np.float32)
+        if cues:
+            scales[:cues] = _telling(features[:, :cues], wanted)
+        model = LogisticRegression(C=freedom, max_iter=300, tol=1e-3).fit(features @ sparse.diags_array(scales), wanted)
         weights = np.zeros((features.shape[1] + 1, classes), np.float16)
         weights[-1] = -30
-        fitted = np.vstack([model.coef_.T, model.intercept_])
+        fitted = np.vstack([(model.coef_ * scales).T, model.intercept_])
         weights[:, model.classes_] = fitted if fitted.shape[1] > 1 else np.hstack([0 * fitted, fitted])
         return cls(weights.astype(np.float32))
 
     def probabilities(self, features: sparse.csr_array) -> np.ndarray:
         return softmax(features @ self.weights[:-1] + self.weights[-1], axis=1)
+
+
+def _telling(cues: sparse.csr_array, labels: np.ndarray) -> np.ndarray:
+    """How far each cue moves the classes from their usual shares; 1 for an average cue."""
+    classes = (labels[:, None] == np.unique(labels)).astype(np.float32)
+    counts, usual = (cues > 0).T @ classes, classes.mean(axis=0)
+    shares = (counts + _PRIOR_COUNT * usual) / (counts.sum(axis=1, keepdims=True) + _PRIOR_COUNT)
+    telling = np.sqrt(rel_entr(shares, usual).sum(axis=1).clip(0) + 0.01)
+    return telling / np.average(telling, weights=counts.sum(axis=1))
 
 
 def beside(cues: sparse.csr_array, *dense: np.ndarray) -> sparse.csr_array:

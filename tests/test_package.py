@@ -46,6 +46,8 @@ def test_the_wheel_runs_the_demo_outside_the_checkout(tmp_path):
         assert {path.relative_to(ROOT).as_posix() for path in (ROOT / "dialcli").rglob("*.py")} <= set(
             archive.namelist()
         )
+        shipped = {f"dialcli_{path.relative_to(ROOT).as_posix()}" for path in (ROOT / "models" / "court").rglob("*.*")}
+        assert shipped <= set(archive.namelist())
         archive.extractall(tmp_path / "site")
     outside = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(tmp_path / "site")}}
     places = (

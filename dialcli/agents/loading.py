@@ -57,11 +57,8 @@ class Loader:
 
     def parts(self, name: str, *, speaking: bool = False) -> Parts:
         found = [self._part(part) for part in _part_names(name, speaking)]
-        rankers, planners = (
-            [each.ranker for each in found if each.ranker],
-            [each.planner for each in found if each.planner],
-        )
-        return Parts(rankers[-1] if rankers else None, planners[-1] if planners else None)
+        ranker = next((each.ranker for each in reversed(found) if each.ranker), None)
+        return Parts(ranker, next((each.planner for each in reversed(found) if each.planner), None))
 
     def ranker(self, name: str) -> Ranker:
         if (ranker := self.parts(name).ranker) is None:

@@ -3,6 +3,7 @@
 import re
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from math import log2
 
 import numpy as np
@@ -15,15 +16,17 @@ _FILLERS = frozenset({",", ".", "well", "so", "and", "but", "now", "okay", "oh",
 _ADDRESS = re.compile(r"\b(?:Mr\. Chief Justice|(?:Justice|Mr\.|Ms\.|General) [A-Z]\w+)")
 
 
-def tokens(text: str) -> list[str]:
+@lru_cache(maxsize=1024)
+def tokens(text: str) -> tuple[str, ...]:
     plain = _ADDRESS.sub("counsel", speech.fluent(text)).lower().replace("\u2019", "'")
-    return ["0" if token[0].isdigit() else token for token in _TOKEN.findall(plain)]
+    return tuple("0" if token[0].isdigit() else token for token in _TOKEN.findall(plain))
 
 
 def phrases(place: str, said: Sequence[str], longest: int) -> Iterator[str]:
-    for length in range(1, longest + 1):
-        for start in range(len(said) - length + 1):
-            yield " ".join([place, *said[start : start + length]])
+    runs = [place] * len(said)
+    for length in range(longest):
+        runs = [f"{run} {token}" for run, token in zip(runs, said[length:], strict=False)]
+        yield from runs
 
 
 def beginnings(place: str, said: Sequence[str], longest: int) -> Iterator[str]:
@@ -33,22 +36,27 @@ def beginnings(place: str, said: Sequence[str], longest: int) -> Iterator[str]:
 
 
 def shape(place: str, text: str) -> list[str]:
+    return [f"{place} {fact}" for fact in _shape(text)]
+
+
+@lru_cache(maxsize=1024)
+def _shape(text: str) -> tuple[str, ...]:
     fluent = speech.fluent(text)
     size, cut = round(1.5 * log2(1 + len(fluent.split()))), speech.is_cut_off(text)
     asks = 2 if fluent.rstrip('"\u201d').endswith("?") else int("?" in fluent)
     facts = [f"size {size}", f"cut {cut}", f"asks {asks}", f"cuts in {speech.cuts_in(text)}"]
-    return [f"{place} {fact}" for fact in (*facts, f"{size} {cut}", f"{size // 2} {cut} {asks}")]
+    return *facts, f"{size} {cut}", f"{size // 2} {cut} {asks}"
 
 
-def hashed(rows: Iterable[Iterable[tuple[Iterable[str], float]]], columns: int) -> sparse.csr_array:
+def hashed(rows: Iterable[Sequence[tuple[Iterable[str], float]]], columns: int) -> sparse.csr_array:
     """A row for each item, from its groups of cues. Each group has the length that it is given."""
-    indices, values, starts = list[int](), list[float](), [0]
+    indices, sizes, lengths, starts = list[int](), list[int](), list[float](), [0]
     for groups in rows:
         for cues, length in groups:
-            found = {zlib.crc32(cue.encode(errors="replace")) % columns for cue in cues}
+            found = {number % columns for number in map(zlib.crc32, map(str.encode, cues))}
             indices += found
-            values += [length / max(1, len(found)) ** 0.5] * len(found)
+            sizes.append(len(found))
+            lengths.append(length)
         starts.append(len(indices))
-    return sparse.csr_array(
-        (np.array(values, np.float32), np.array(indices, np.int32), starts), (len(starts) - 1, columns)
-    )
+    values = np.repeat(lengths / np.sqrt(np.maximum(sizes, 1)), sizes).astype(np.float32)
+    return sparse.csr_array((values, np.array(indices, np.int32), starts), (len(starts) - 1, columns))

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
 from dialcli import speech
 from dialcli.agents.writing import Brief
 from dialcli.dialogue import State
@@ -31,6 +33,9 @@ class Guards:
         self._citing = re.compile("|".join(task.guards.citing))
         self._said = " ".join(speech.words(" ".join([state.context, *(turn.text for turn in state.history)])))
         self._material = _spelt(self._said)
+        # A small model carries an example's subject into the case at hand.
+        shown = _spelt(" ".join(set(speech.words(" ".join(brief.examples))) - ENGLISH_STOP_WORDS))
+        self._foreign = {word for word in shown - self._material if len(word) > 4}
         self._common = _spelt(task.guards.common_names)
 
     @property
@@ -56,7 +61,7 @@ class Guards:
             or (vectors.of(self._asked) @ meaning > _SAME_MEANING).any()
         ):
             return "repeats an earlier question"
-        if any(_copied(own, example) for example in self._examples):
+        if any(_copied(own, example) for example in self._examples) or self._foreign & _spelt(" ".join(own)):
             return "copies an example"
         if unknown := self._unknown_authority(text):
             return f"cites what is not in the case: {unknown}"

@@ -28,6 +28,7 @@ def fault(court, embedder, text, opener="", act=None):
         ("Does the Fourth Amendment require a warrant to search a houseboat?", "echoes the question"),
         ("But did the officers know that the boat had no engine?", "repeats"),
         ("Do you agree that every subjective process is necessarily illegal?", "copies an example"),
+        ("Why isn't the search of a boat just as subjective?", "copies an example"),
         ("How do you square that with Smith v. Ohio?", "cites"),
         ("How do you square that with our holding in Katz?", "cites"),
         ("Doesn't the Clean Water Act allow inspections?", "cites"),

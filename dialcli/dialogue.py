@@ -24,6 +24,10 @@ class State:
     context: str
     history: tuple[Turn, ...]
 
+    @property
+    def agent_texts(self) -> list[str]:
+        return [turn.text for turn in self.history if turn.role == "agent"]
+
 
 @dataclass(frozen=True, slots=True)
 class Dialogue:

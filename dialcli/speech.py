@@ -48,8 +48,12 @@ def whole_sentences(reply: str) -> str:
     line = " ".join(reply.strip().partition("\n")[0].split())
     if "?" in line:
         return line[: line.index("?") + 1] + '"' * (line[: line.index("?")].count('"') % 2)
-    said = sentences(line)
-    return " ".join(said if is_finished(line) else said[:-1])
+    return finished_sentences(line)
+
+
+def finished_sentences(text: str) -> str:
+    said = sentences(text)
+    return " ".join(said if is_finished(text) else said[:-1])
 
 
 def without_stage_directions(text: str) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 from dialcli import speech
 from dialcli.dialogue import State
 from dialcli.experience.embeddings import Embedder
-from dialcli.experience.prompts import question_of
+from dialcli.experience.prompts import facts_of, question_of
 from dialcli.metrics.dialogues import marginal_relevance
 
 _POINT_WORDS = range(8, 61)
@@ -21,13 +21,13 @@ def next_point(state: State, embedder: Embedder, chance: random.Random) -> str |
     question = question_of(state.context)
     points = [
         sentence
-        for line in state.context.strip().rpartition("\n\n")[0].splitlines()
+        for line in facts_of(state.context).splitlines()
         for sentence in speech.sentences(line)
         if len(sentence.split()) in _POINT_WORDS
     ]
     if not points:
         return None
-    asked = _asked(state)
+    asked = state.agent_texts
     vectors = embedder.embed([question, *points, *asked])
     covered = (vectors.of(points) @ vectors.of(asked).T).max(axis=1, initial=0)
     worth = vectors.of(points) @ vectors.of([question])[0] - 1.5 * covered
@@ -37,13 +37,9 @@ def next_point(state: State, embedder: Embedder, chance: random.Random) -> str |
 
 def variety(state: State, candidates: Sequence[str], embedder: Embedder) -> list[float]:
     """Marginal relevance on a ranker's scale. A ranker alone favours whatever is nearest the last answer."""
-    question, asked = question_of(state.context), _asked(state)
+    question, asked = question_of(state.context), state.agent_texts
     vectors = embedder.embed([question, *asked, *candidates])
     [aim] = vectors.of([question])
     return [
         _VARIETY_AGAINST_RANK * float(marginal_relevance(vectors.of([*asked, text]), aim)[-1]) for text in candidates
     ]
-
-
-def _asked(state: State) -> list[str]:
-    return [turn.text for turn in state.history if turn.role == "agent"]

@@ -25,7 +25,7 @@ class Guards:
     def __init__(self, state: State, task: Task, brief: Brief) -> None:
         self._task = task
         self._out_of_role = re.compile("|".join(task.guards.out_of_role), re.IGNORECASE)
-        self._asked = [turn.text for turn in state.history if turn.role == "agent"]
+        self._asked = state.agent_texts
         self._question = question_of(state.context)
         self._answers = [turn.text for turn in state.history if turn.role != "agent"][-2:]
         self._examples = brief.examples

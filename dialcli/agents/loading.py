@@ -50,6 +50,7 @@ class Loader:
     keeps_embeddings: bool
     """False for text that must leave no trace."""
     _loaded: dict[str, Parts] = field(default_factory=dict)
+    _gathered: "dict[str, Examples | None]" = field(default_factory=dict)
 
     @cached_property
     def embedder(self) -> Embedder:
@@ -127,8 +128,10 @@ class Loader:
     def _examples(self, task: Task) -> "Examples | None":
         from dialcli.agents.examples import Examples
 
-        corpus = self._corpus_for(task)
-        return Examples.gather(self.workspace, corpus, self.device) if corpus else None
+        if task.name not in self._gathered:
+            corpus = self._corpus_for(task)
+            self._gathered[task.name] = Examples.gather(self.workspace, corpus, self.device) if corpus else None
+        return self._gathered[task.name]
 
     def _corpus_for(self, task: Task) -> Corpus | None:
         """The one that was named, or else the largest."""

@@ -62,7 +62,7 @@ class Speaker:
             return Brief()
         turning = self.task.repertoire.acts[plan.act].states_facts or plan.appraisal in self.task.repertoire.turning
         # An agent that only follows up never leaves its first topic.
-        overdue = sum(turn.role == "agent" for turn in state.history) % _TURNS_A_POINT == _TURNS_A_POINT - 1
+        overdue = len(state.agent_texts) % _TURNS_A_POINT == _TURNS_A_POINT - 1
         point = next_point(state, self.embedder, chance) if turning or overdue else None
         return Brief(plan.act, point, self.examples.of(plan.act, state, chance) if self.examples else ())
 

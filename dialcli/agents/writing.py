@@ -29,7 +29,7 @@ def drafts(
     act = task.repertoire.acts[brief.act] if brief.act else None
     messages = fitted_prompt(state, task, model, request=_request(brief, task))
     offered = act.openers if act else task.prompt.openers
-    said = [turn.text for turn in state.history if turn.role == "agent"]
+    said = state.agent_texts
     unheard = [opener for opener in offered if not any(opener in text for text in said[-8:])]
     openers = chance.sample(unheard, len(unheard)) if len(unheard) > 1 else chance.sample(offered, len(offered))
     most = act.sentences if act else 2

@@ -37,7 +37,7 @@ def chat(
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Talk to an agent: a line is a turn. Nothing is stored."""
+    """Talk to an agent: a line is a turn. Nothing that you type is stored."""
     from dialcli import progress
     from dialcli.agents.loading import BENCH_TASK, Loader, runs_of
     from dialcli.cli import output

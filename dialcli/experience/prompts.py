@@ -49,9 +49,12 @@ def question_of(context: str) -> str:
     return _HEADING.sub("", context.strip().rpartition("\n\n")[2])
 
 
+def facts_of(context: str) -> str:
+    return context.strip().rpartition("\n\n")[0]
+
+
 def with_question(context: str, question: str) -> str:
-    facts = context.strip().rpartition("\n\n")[0]
-    return f"{facts}\n\nQuestion presented: {' '.join(question.split())}".strip()
+    return f"{facts_of(context)}\n\nQuestion presented: {' '.join(question.split())}".strip()
 
 
 def gist(context: str, length: int) -> str:

@@ -22,8 +22,8 @@ def situations(
     vectors = embedder.embed(["", *(text for each in windows for text in (each.context, *each.turns))])
     if view == "embeddings":
         return np.array([embedded_window(each, vectors) for each in windows], np.float32)
-    rows = map(_cues, windows, states, previous, [task] * len(states), [vectors] * len(states))
-    return np.array(list(rows), np.float32)
+    rows = [_cues(*each, task, vectors) for each in zip(windows, states, previous, strict=True)]
+    return np.array(rows, np.float32)
 
 
 def _cues(seen: Window, state: State, previous: Label | None, task: Task, vectors: Vectors) -> np.ndarray:

@@ -6,7 +6,7 @@ import numpy as np
 
 from dialcli import speech
 from dialcli.backends.llm import LanguageModel, Sample, Sampling
-from dialcli.dialogue import Dialogue, State, Turn
+from dialcli.dialogue import Dialogue, State
 from dialcli.experience.embeddings import Embedder
 from dialcli.experience.prompts import fitted_prompt, question_of
 from dialcli.experience.topics import Topic
@@ -41,7 +41,7 @@ class Attorney:
         self._vectors = embedder.embed(answers.values())
 
     def answer(self, state: State, seed: int) -> str:
-        notes = self._recall(state.history)
+        notes = self._recall(state.agent_texts)
         if self._model is None:
             return notes
         words = self._task.partner
@@ -58,9 +58,8 @@ class Attorney:
         )
         return speech.whole_sentences(reply) or notes
 
-    def _recall(self, history: Sequence[Turn]) -> str:
+    def _recall(self, asked: Sequence[str]) -> str:
         """The answer nearest to the last question, from the nearest topics, that no earlier question has drawn."""
-        asked = [turn.text for turn in history if turn.role == "agent"]
         used: list[str] = []
         for question in self._embedder.embed(asked).of(asked):
             nearest = np.argsort([-vector @ question for vector, _ in self._memory])[:_TOPICS_RECALLED]
@@ -72,5 +71,4 @@ class Attorney:
 
 def _first_sentences(text: str, length: int) -> str:
     start = speech.opening(text, length)
-    said = speech.sentences(start)
-    return " ".join(said if speech.is_finished(start) else said[:-1]) or start
+    return speech.finished_sentences(start) or start

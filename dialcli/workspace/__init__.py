@@ -6,6 +6,7 @@ from dialcli.workspace.caches import CandidateStore, EmbeddingStore, OutputStore
 from dialcli.workspace.corpora import CorpusStore
 from dialcli.workspace.database import connect
 from dialcli.workspace.labels import LabelStore
+from dialcli.workspace.rehearsals import RehearsalStore
 from dialcli.workspace.runs import RunStore
 
 
@@ -19,6 +20,7 @@ class Workspace:
         self.candidates = CandidateStore(self._database)
         self.labels = LabelStore(self._database)
         self.outputs = OutputStore(self._database)
+        self.rehearsals = RehearsalStore(self._database)
         self.runs = RunStore(folder / "runs")
 
     def close(self) -> None:

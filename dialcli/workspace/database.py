@@ -51,13 +51,30 @@ MIGRATIONS = (
     );
     CREATE TABLE outputs (key TEXT PRIMARY KEY, kind TEXT NOT NULL, value TEXT NOT NULL);
     """,
+    """
+    CREATE TABLE rehearsals (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        started TEXT NOT NULL,
+        used TEXT NOT NULL,
+        matter TEXT NOT NULL,
+        seconds REAL NOT NULL,
+        setup TEXT NOT NULL
+    );
+    CREATE TABLE rehearsal_turns (
+        rehearsal INTEGER NOT NULL REFERENCES rehearsals,
+        number INTEGER NOT NULL,
+        turn TEXT NOT NULL,
+        PRIMARY KEY (rehearsal, number)
+    );
+    """,
 )
 
 
 def connect(path: Path) -> sqlite3.Connection:
     # The folder may be an existing, shared one; SQLite gives its side files this mode too.
     path.touch(mode=0o600)
-    database = sqlite3.connect(path, timeout=120)
+    # An app loads its agents in a worker thread.
+    database = sqlite3.connect(path, timeout=120, check_same_thread=False)
     database.row_factory = sqlite3.Row
     try:
         with lock_beside(path):

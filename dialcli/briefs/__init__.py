@@ -1,0 +1,1 @@
+"""A legal brief: its question, its side, its sections and their quotable sentences."""

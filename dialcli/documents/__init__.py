@@ -1,0 +1,1 @@
+"""PDF, Word, Markdown and text files as paragraphs with their pages."""

@@ -60,6 +60,44 @@ class Label:
 
 
 @dataclass(frozen=True, slots=True)
+class Source:
+    """Words that stand on one page of a user's file."""
+
+    file: str
+    page: int
+    """Counts the file's pages from 1."""
+    printed_page: str | None
+    quote: str
+    where: str
+    """The page as people would look for it, or the section in a file that has no pages."""
+
+    @property
+    def citation(self) -> str:
+        return ", ".join(filter(None, [self.file, self.where]))
+
+
+@dataclass(frozen=True, slots=True)
+class Cue:
+    """What the host of a conversation asks of the next turn. An agent may ignore it."""
+
+    leaning: Mapping[str, float] = field(default_factory=dict)
+    """Multiplies the odds of acts."""
+    presses: int | None = None
+    """How often one question may be pressed, if not as often as the task says."""
+    note: str = ""
+    """To be borne in mind, in place of a fact of the context."""
+    ready: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """Whole turns to choose from, by act. With any, no other act is planned."""
+    lead: str = ""
+    """With one, the agent goes on from it in its own words, and takes a ready turn only if they fail."""
+    sources: tuple[Source, ...] = ()
+    """Of what the ready turns and the lead quote, or else of the note."""
+
+
+NO_CUE = Cue()
+
+
+@dataclass(frozen=True, slots=True)
 class Move:
     """What an agent says, and why."""
 
@@ -79,8 +117,9 @@ class Move:
     """What was added to each score for being relevant and new."""
     rejected: Mapping[str, str] = field(default_factory=dict)
     """The other candidates, each with its fault."""
-    sources: tuple[str, ...] = ()
-    """The passages of the context that the turn was asked to bring in."""
+    focus: str | None = None
+    """What the language model was asked to bear in mind."""
+    sources: tuple[Source, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,4 +136,4 @@ class Ranker(Protocol):
 
 
 class Agent(Protocol):
-    def respond(self, state: State) -> Move: ...
+    def respond(self, state: State, cue: Cue = NO_CUE) -> Move: ...

@@ -5,6 +5,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import TypeVar
 
 from rich.console import Console
@@ -14,7 +15,10 @@ _QUIET_SECONDS = 10
 _BLINK_SECONDS = 0.2
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 _Item = TypeVar("_Item")
+Listener = Callable[[str, float | None], None]
+"""Takes what is being done, and the share of it that is over."""
 
+_listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
 _console = Console(stderr=True, markup=False, highlight=False, emoji=False)
 
 
@@ -23,13 +27,29 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub("\ufffd", text)
 
 
+@contextmanager
+def shown_by(listener: Listener) -> Iterator[None]:
+    """While an app holds the terminal, this thread's notes and progress go to it."""
+    token = _listener.set(listener)
+    try:
+        yield
+    finally:
+        _listener.reset(token)
+
+
 def note(message: str) -> None:
-    _console.print(printable(message), soft_wrap=not sys.stderr.isatty())
+    if listener := _listener.get():
+        listener(message, None)
+    else:
+        _console.print(printable(message), soft_wrap=not sys.stderr.isatty())
 
 
 @contextmanager
 def track(label: str, total: float | None) -> Iterator[Callable[[float], None]]:
     """Yield a function that advances a bar; in a log, it writes a line now and then."""
+    if listener := _listener.get():
+        yield _told(listener, label, total)
+        return
     if total == 0 or not sys.stderr.isatty():
         yield _logged(label, total)
         return
@@ -56,6 +76,18 @@ def each(label: str, items: Sequence[_Item]) -> Iterator[_Item]:
         for item in items:
             yield item
             advance(1)
+
+
+def _told(listener: Listener, label: str, total: float | None) -> Callable[[float], None]:
+    done, shown_from = 0.0, time.monotonic() + _BLINK_SECONDS
+
+    def advance(amount: float) -> None:
+        nonlocal done
+        done += amount
+        if time.monotonic() > shown_from:
+            listener(label, done / total if total else None)
+
+    return advance
 
 
 def _logged(label: str, total: float | None) -> Callable[[float], None]:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from dialcli import speech
-from dialcli.agents.writing import Brief
+from dialcli.agents.writing import Intent
 from dialcli.dialogue import State
 from dialcli.experience.embeddings import Vectors
 from dialcli.experience.prompts import question_of
@@ -15,6 +15,7 @@ from dialcli.tasks import Task
 _RUN = 3
 _COPIED = 0.6
 _SAME_MEANING = 0.88
+_SAME_SUBJECT = 0.3
 _FEWEST_OWN_WORDS = 3
 _NAME = re.compile(r"(?:[\w,;)] |[(\u2014])['\"\u201c\u2018]?(?=([A-Z](?:'[A-Z])?[A-Za-z]+))")
 
@@ -22,26 +23,28 @@ _NAME = re.compile(r"(?:[\w,;)] |[(\u2014])['\"\u201c\u2018]?(?=([A-Z](?:'[A-Z])
 class Guards:
     """For the candidates of one state."""
 
-    def __init__(self, state: State, task: Task, brief: Brief) -> None:
+    def __init__(self, state: State, task: Task, intent: Intent) -> None:
         self._task = task
         self._out_of_role = re.compile("|".join(task.guards.out_of_role), re.IGNORECASE)
         self._asked = state.agent_texts
         self._question = question_of(state.context)
         self._answers = [turn.text for turn in state.history if turn.role != "agent"][-2:]
-        self._examples = brief.examples
-        self._states_facts = brief.act is not None and task.repertoire.acts[brief.act].states_facts
+        self._examples = intent.examples
+        self._states_facts = intent.act is not None and task.repertoire.acts[intent.act].states_facts
         self._citing = re.compile("|".join(task.guards.citing))
-        self._said = " ".join(speech.words(" ".join([state.context, *(turn.text for turn in state.history)])))
+        self._lead = intent.lead
+        known = [state.context, intent.point or "", intent.lead, *(turn.text for turn in state.history)]
+        self._said = " ".join(speech.words(" ".join(known)))
         self._material = _spelt(self._said)
         # A small model carries an example's subject into the case at hand.
-        shown = _spelt(" ".join(set(speech.words(" ".join(brief.examples))) - ENGLISH_STOP_WORDS))
+        shown = _spelt(" ".join(set(speech.words(" ".join(intent.examples))) - ENGLISH_STOP_WORDS))
         self._foreign = {word for word in shown - self._material if len(word) > 4}
         self._common = _spelt(task.guards.common_names)
 
     @property
     def texts(self) -> list[str]:
         """What `fault` needs embedded, beside the candidate."""
-        return [self._question, *self._asked]
+        return [self._question, self._lead, *self._asked]
 
     def fault(self, text: str, opener: str, vectors: Vectors) -> str | None:
         own = speech.words(text.removeprefix(opener))
@@ -63,6 +66,10 @@ class Guards:
             return "repeats an earlier question"
         if any(_copied(own, example) for example in self._examples) or self._foreign & _spelt(" ".join(own)):
             return "copies an example"
+        if self._lead and _copied(own, self._lead):
+            return "echoes the quotation"
+        if self._lead and meaning @ vectors.of([self._lead])[0] < _SAME_SUBJECT:
+            return "strays from the quotation"
         if unknown := self._unknown_authority(text):
             return f"cites what is not in the case: {unknown}"
         if self._states_facts and len({word for word in _spelt(" ".join(own)) - self._material if len(word) > 4}) > 1:

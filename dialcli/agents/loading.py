@@ -12,6 +12,7 @@ from dialcli import __version__, progress
 from dialcli.agents.baselines import RandomRanker, SimilarityRanker
 from dialcli.agents.plain import Rephraser, Vanilla
 from dialcli.backends.encoder import Encoder
+from dialcli.backends.entailment import Entailment
 from dialcli.backends.llm import LanguageModel
 from dialcli.dialogue import Agent, Ranker
 from dialcli.errors import DialError, unknown
@@ -21,6 +22,7 @@ from dialcli.files import digest
 from dialcli.methods import BASELINES, BENCH, PLAIN_SPEAKERS, REAL_PLANS, RESERVED
 from dialcli.tasks import Task, load_task
 from dialcli.workspace import Workspace
+from dialcli.workspace.caches import EmbeddingStore, PassingEmbeddings
 from dialcli.workspace.corpora import Corpus
 from dialcli.workspace.runs import WEIGHTS, Run, read_run
 
@@ -54,7 +56,15 @@ class Loader:
 
     @cached_property
     def embedder(self) -> Embedder:
-        return Embedder(Encoder(device_flag=self.device), self.workspace.embeddings if self.keeps_embeddings else None)
+        return Embedder(Encoder(device_flag=self.device), self._embeddings)
+
+    @cached_property
+    def entailment(self) -> Entailment:
+        return Entailment(device_flag=self.device)
+
+    @cached_property
+    def _embeddings(self) -> EmbeddingStore:
+        return self.workspace.embeddings if self.keeps_embeddings else PassingEmbeddings()
 
     def parts(self, name: str, *, speaking: bool = False) -> Parts:
         found = [self._part(part) for part in _part_names(name, speaking)]
@@ -68,23 +78,22 @@ class Loader:
             )
         return ranker
 
-    def speaker(self, name: str, task: Task, model: LanguageModel, seed: int = 0) -> Agent:
+    def speaker(self, name: str, task: Task, model: LanguageModel, seed: int = 0, *, with_examples: bool = True) -> Agent:
         plain: dict[str, Callable[..., Agent]] = dict(zip(PLAIN_SPEAKERS, (Vanilla, Rephraser), strict=True))
         if name in plain:
             return plain[name](task, model, seed)
         from dialcli.agents.listening import Listener
         from dialcli.agents.pressing import Presser
         from dialcli.agents.speaking import Speaker
-        from dialcli.backends.entailment import Entailment
         from dialcli.experience.labeller import SmallLabeller
 
         parts = self.parts(name, speaking=True)
         assert parts.ranker
         labeller = SmallLabeller.shipped(task, self.embedder)
-        presser = Presser(task, Listener.shipped(task, self.embedder, Entailment(device_flag=self.device)))
+        presser = Presser(task, Listener.shipped(task, self.embedder, self.entailment))
         # With `random` the pick is a random survivor, and nothing else.
         varies = not isinstance(parts.ranker, RandomRanker)
-        examples = self._examples(task)
+        examples = self._examples(task) if with_examples else None
         return Speaker(
             task, model, self.embedder, parts.ranker, parts.planner, labeller, presser, examples, varies, seed=seed
         )
@@ -118,7 +127,7 @@ class Loader:
             from dialcli.methods.planner import Planner
             from dialcli.methods.saved import load_model
 
-            model = load_model(run, self.workspace.embeddings if self.keeps_embeddings else None, self.device)
+            model = load_model(run, self._embeddings, self.device)
             if isinstance(model, RankingModel):
                 parts.ranker = model
             elif isinstance(model, Planner):

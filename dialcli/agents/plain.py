@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from dialcli import speech
 from dialcli.backends.llm import LanguageModel, Message, Sample, Sampling
-from dialcli.dialogue import Move, State
+from dialcli.dialogue import NO_CUE, Cue, Move, State
 from dialcli.experience.prompts import fitted_prompt, question_of, shrunk
 from dialcli.files import digest
 from dialcli.tasks import Task
@@ -21,7 +21,7 @@ class Vanilla:
     model: LanguageModel
     seed: int = 0
 
-    def respond(self, state: State) -> Move:
+    def respond(self, state: State, cue: Cue = NO_CUE) -> Move:
         words = self.task.baselines
         messages = fitted_prompt(state, self.task, self.model, system=words.vanilla, request=words.request)
         return _said(messages, "", state, self.model, self.seed)
@@ -35,7 +35,7 @@ class Rephraser:
     model: LanguageModel
     seed: int = 0
 
-    def respond(self, state: State) -> Move:
+    def respond(self, state: State, cue: Cue = NO_CUE) -> Move:
         question = question_of(state.context)
 
         def prompt(words: int) -> list[Message]:

@@ -40,10 +40,10 @@ class Presser:
             state, question, lambda said: resolving or _quotable(said) in settled, _RELUCTANCE**lately
         )
 
-    def press(self, state: State, heard: Heard) -> Move | None:
-        """None once the same question has been pressed often enough."""
+    def press(self, state: State, heard: Heard, most: int | None = None) -> Move | None:
+        """None once the same question has been pressed often enough, or `most` times."""
         asked, rules = self._asked(state), self.task.pressing
-        latest = asked[-rules.most_in_a_row :]
+        latest = asked[-(most or rules.most_in_a_row) :]
         if heard.fault != "contradiction" and all("question" in self._parts(text) for text in latest):
             return None
         manner = getattr(rules, heard.fault)

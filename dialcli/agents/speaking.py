@@ -8,9 +8,9 @@ from dialcli.agents.agenda import next_point, variety
 from dialcli.agents.examples import Examples
 from dialcli.agents.guards import Guards
 from dialcli.agents.pressing import Presser
-from dialcli.agents.writing import Brief, drafts
+from dialcli.agents.writing import Intent, drafts
 from dialcli.backends.llm import LanguageModel
-from dialcli.dialogue import Choice, Move, Ranker, State
+from dialcli.dialogue import NO_CUE, Choice, Cue, Move, Ranker, State
 from dialcli.experience.embeddings import Embedder
 from dialcli.experience.labeller import Moment, SmallLabeller
 from dialcli.files import digest
@@ -19,6 +19,7 @@ from dialcli.tasks import Task
 
 _BATCHES = 2
 _TURNS_A_POINT = 2
+_DRAWN_ON = 0.6
 
 
 @dataclass(frozen=True)
@@ -36,53 +37,74 @@ class Speaker:
     candidates: int = 8
     seed: int = 0
 
-    def respond(self, state: State) -> Move:
+    def respond(self, state: State, cue: Cue = NO_CUE) -> Move:
         heard = self.presser.hear(state) if self.presser else None
-        if self.presser and heard and (pressing := self.presser.press(state, heard)):
+        if self.presser and heard and (pressing := self.presser.press(state, heard, cue.presses)):
             return pressing
         chance = random.Random(digest(state, self.seed))
-        plan = self._plan(state, chance)
-        move = self._say(state, self._brief(state, plan, chance), chance)
+        plan = self._plan(state, cue, chance)
+        intent = self._intent(state, plan, cue, chance)
+        move = self._write(state, intent, chance) if cue.lead or not cue.ready else Move("")
+        if not move.text:
+            move = replace(self._ready(state, intent.act, cue), rejected=move.rejected)
+        elif cue.lead:
+            move = replace(move, text=f"{cue.lead} {move.text}")
+        if cue.ready or (cue.sources and self._draws_on(move.text, cue.note)):
+            move = replace(move, sources=cue.sources)
         if plan:
             move = replace(move, act=plan.act, appraisal=plan.appraisal, q_values=plan.q_values)
         if heard:
             move = replace(move, text=f"{self.task.pressing.moving_on} {move.text}", heard=heard.fault)
         return move
 
-    def _plan(self, state: State, chance: random.Random) -> Plan | None:
+    def _plan(self, state: State, cue: Cue, chance: random.Random) -> Plan | None:
         if not (self.planner and self.labeller):
             return None
         own = [number for number, turn in enumerate(state.history) if turn.role == "agent"]
         recent = self.labeller.label([Moment.at(state.history, number) for number in own[-1:]])
+        barred = [act for act in self.task.repertoire.acts if cue.ready and act not in cue.ready]
         # Whether the answer strayed has been heard already, and is not left to chance.
-        return self.planner.plan(state, next(iter(recent), None), chance, {self.task.pressing.evasive.appraisal})
+        leaning = {**cue.leaning, **dict.fromkeys([*barred, self.task.pressing.evasive.appraisal], 0)}
+        return self.planner.plan(state, next(iter(recent), None), chance, leaning)
 
-    def _brief(self, state: State, plan: Plan | None, chance: random.Random) -> Brief:
+    def _intent(self, state: State, plan: Plan | None, cue: Cue, chance: random.Random) -> Intent:
         if plan is None:
-            return Brief()
+            return Intent()
+        examples = self.examples.of if self.examples else lambda *_: ()
+        if cue.ready or cue.note:
+            return Intent(plan.act, cue.note or None, examples(plan.act, state, chance), cue.lead)
         turning = self.task.repertoire.acts[plan.act].states_facts or plan.appraisal in self.task.repertoire.turning
         # An agent that only follows up never leaves its first topic.
         overdue = len(state.agent_texts) % _TURNS_A_POINT == _TURNS_A_POINT - 1
         point = next_point(state, self.embedder, chance) if turning or overdue else None
-        return Brief(plan.act, point, self.examples.of(plan.act, state, chance) if self.examples else ())
+        return Intent(plan.act, point, examples(plan.act, state, chance))
 
-    def _say(self, state: State, brief: Brief, chance: random.Random) -> Move:
-        guards = Guards(state, self.task, brief)
+    def _write(self, state: State, intent: Intent, chance: random.Random) -> Move:
+        """Its text is empty if no candidate passed the guards."""
+        guards = Guards(state, self.task, intent)
         rejected: dict[str, str] = {}
-        for written in islice(drafts(state, brief, self.task, self.model, self.candidates, chance), _BATCHES):
+        for written in islice(drafts(state, intent, self.task, self.model, self.candidates, chance), _BATCHES):
             vectors = self.embedder.embed([*written, *guards.texts])
             rejected |= {text: fault for text in written if (fault := guards.fault(text, written[text], vectors))}
             if survivors := tuple(text for text in written if text not in rejected):
-                scores = dict(zip(survivors, self.ranker.score([Choice(state, survivors)])[0], strict=True))
-                bonus = (
-                    dict(zip(survivors, variety(state, survivors, self.embedder), strict=True)) if self.varies else {}
-                )
-                best = max(survivors, key=lambda text: scores[text] + bonus.get(text, 0))
-                sources = (brief.point,) if brief.point else ()
-                return Move(
-                    best, opener=written[best], scores=scores, variety=bonus, rejected=rejected, sources=sources
-                )
-        return Move(self._stock(state, brief.act), rejected=rejected)
+                move = self._best(state, survivors)
+                return replace(move, opener=written[move.text], rejected=rejected, focus=intent.point)
+        return Move("", rejected=rejected)
+
+    def _best(self, state: State, texts: tuple[str, ...]) -> Move:
+        scores = dict(zip(texts, self.ranker.score([Choice(state, texts)])[0], strict=True))
+        bonus = dict(zip(texts, variety(state, texts, self.embedder), strict=True)) if self.varies else {}
+        return Move(max(texts, key=lambda text: scores[text] + bonus.get(text, 0)), scores=scores, variety=bonus)
+
+    def _ready(self, state: State, act: str | None, cue: Cue) -> Move:
+        if not cue.ready:
+            return Move(self._stock(state, act))
+        return self._best(state, cue.ready.get(act or "") or next(iter(cue.ready.values())))
+
+    def _draws_on(self, text: str, note: str) -> bool:
+        """A model may ignore its note, and then the note's page would be a false credit."""
+        said, noted = self.embedder.embed([text, note]).of([text, note])
+        return bool(said @ noted > _DRAWN_ON)
 
     def _stock(self, state: State, act: str | None) -> str:
         acts, said = self.task.repertoire.acts, {turn.text for turn in state.history}

@@ -14,20 +14,22 @@ _SAMPLING = Sampling(max_tokens=56)
 
 
 @dataclass(frozen=True)
-class Brief:
+class Intent:
     """What the next turn is to be."""
 
     act: str | None = None
     point: str | None = None
     examples: Sequence[str] = ()
+    lead: str = ""
+    """The words that it follows."""
 
 
 def drafts(
-    state: State, brief: Brief, task: Task, model: LanguageModel, count: int, chance: random.Random
+    state: State, intent: Intent, task: Task, model: LanguageModel, count: int, chance: random.Random
 ) -> Iterator[dict[str, str]]:
     """Batch after batch of `count` candidates, each with its opener. Openers not yet heard come first."""
-    act = task.repertoire.acts[brief.act] if brief.act else None
-    messages = fitted_prompt(state, task, model, request=_request(brief, task))
+    act = task.repertoire.acts[intent.act] if intent.act else None
+    messages = fitted_prompt(state, task, model, request=_request(intent, task))
     offered = act.openers if act else task.prompt.openers
     said = state.agent_texts
     unheard = [opener for opener in offered if not any(opener in text for text in said[-8:])]
@@ -40,17 +42,19 @@ def drafts(
     while True:
         samples = [Sample(chance.getrandbits(32), openers[number % len(openers)]) for number in range(count)]
         replies = model.complete(messages, samples, _SAMPLING, finished)
-        yield {_closed(reply, brief.act, most, task): each.opener for reply, each in zip(replies, samples, strict=True)}
+        yield {_closed(reply, intent.act, most, task): each.opener for reply, each in zip(replies, samples, strict=True)}
         openers = chance.sample(offered, len(offered))
 
 
-def _request(brief: Brief, task: Task) -> str | None:
-    if brief.act is None:
+def _request(intent: Intent, task: Task) -> str | None:
+    if intent.act is None:
         return None
     words = task.prompt
-    examples = "\n".join([words.examples, *brief.examples]) if brief.examples else ""
-    point = f"{words.focus} {brief.point}" if brief.point else ""
-    return "\n\n".join(filter(None, [examples, point, words.planned.format(does=task.repertoire.acts[brief.act].does)]))
+    examples = "\n".join([words.examples, *intent.examples]) if intent.examples else ""
+    point = f"{words.focus} {intent.point}" if intent.point else ""
+    does = task.repertoire.acts[intent.act].does
+    request = words.going_on.format(lead=intent.lead, does=does) if intent.lead else words.planned.format(does=does)
+    return "\n\n".join(filter(None, [examples, point, request]))
 
 
 def _closed(reply: str, act: str | None, most: int, task: Task) -> str:

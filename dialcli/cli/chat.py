@@ -85,7 +85,7 @@ def _lines(task: "Task") -> Iterator[str]:
 
 
 def _reasons(move: "Move") -> Iterator[str]:
-    facts = {"heard": move.heard, "appraisal": move.appraisal, "act": move.act, "drew on": " ".join(move.sources)}
+    facts = {"heard": move.heard, "appraisal": move.appraisal, "act": move.act, "drew on": move.focus}
     yield from (f"{name}: {value}" for name, value in facts.items() if value)
     if move.q_values:
         yield "Q: " + ", ".join(f"{node.rpartition('/')[2]} {value:+.2f}" for node, value in move.q_values.items())

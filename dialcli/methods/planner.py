@@ -1,7 +1,7 @@
 """The Dual agent's networks, and the choice of an appraisal and an act."""
 
 import random
-from collections.abc import Collection, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -106,11 +106,12 @@ class Planner:
         return float((chances * torch.stack(rewards, dim=1).cpu().numpy()).sum() / len(states))
 
     @torch.no_grad()
-    def plan(self, state: State, previous: Label | None, chance: random.Random, avoided: Collection[str] = ()) -> Plan:
-        """`avoided` names appraisals and acts that are taken only if the policy has no other."""
+    def plan(self, state: State, previous: Label | None, chance: random.Random, leaning: Mapping[str, float]) -> Plan:
+        """`leaning` multiplies the odds of appraisals and acts. At 0, one is taken only if the policy has no other."""
         known, situation = self.task.repertoire, self.situations([state], [previous])
         pairs = [(appraisal, act) for appraisal in known.appraisals for act in known.acts]
-        weights = self.chances(situation).ravel() * [1 if set(pair).isdisjoint(avoided) else 1e-9 for pair in pairs]
+        odds = [max(leaning.get(appraisal, 1) * leaning.get(act, 1), 1e-9) for appraisal, act in pairs]
+        weights = self.chances(situation).ravel() * odds
         [(appraisal, act)] = chance.choices(pairs, weights.tolist())
         given = self._each_appraisal(situation)[list(known.appraisals).index(appraisal)]
         values = zip(known.nodes, self.networks.dialogue(situation, given)[0].tolist(), strict=True)

@@ -12,6 +12,7 @@ from dialcli import speech
 from dialcli.dialogue import Turn
 from dialcli.errors import unknown
 from dialcli.tasks.conduct import Baselines, Guards, Judging, Partner, Pressing, Prompt
+from dialcli.tasks.moot import Judge, Moot
 from dialcli.tasks.repertoire import Repertoire
 
 
@@ -38,6 +39,8 @@ class Task(msgspec.Struct, frozen=True, forbid_unknown_fields=True, dict=True):
     guards: Guards
     pressing: Pressing
     judging: Judging
+    moot: Moot
+    panel: tuple[Judge, ...] = ()
 
     def is_action(self, turn: Turn) -> bool:
         """Whether the agent made a move here, and not a procedural remark or a fragment."""

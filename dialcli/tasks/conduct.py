@@ -3,26 +3,27 @@
 import msgspec
 
 
-class _Table(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    pass
+class Table(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """A table of a task's files."""
 
 
-class Prompt(_Table, frozen=True):
+class Prompt(Table, frozen=True):
     system: str
     request: str
     openers: tuple[str, ...]
     planned: str
+    going_on: str
     examples: str
     focus: str
 
 
-class Baselines(_Table, frozen=True):
+class Baselines(Table, frozen=True):
     vanilla: str
     request: str
     rephrase: str
 
 
-class Partner(_Table, frozen=True):
+class Partner(Table, frozen=True):
     system: str
     notes: str
     request: str
@@ -30,19 +31,19 @@ class Partner(_Table, frozen=True):
     address: str
 
 
-class Guards(_Table, frozen=True):
+class Guards(Table, frozen=True):
     out_of_role: tuple[str, ...]
     citing: tuple[str, ...]
     common_names: str
 
 
-class Press(_Table, frozen=True):
+class Press(Table, frozen=True):
     appraisal: str
     act: str
     turns: tuple[str, ...]
 
 
-class Pressing(_Table, frozen=True):
+class Pressing(Table, frozen=True):
     most_in_a_row: int
     moving_on: str
     unmet: tuple[str, ...]
@@ -52,13 +53,13 @@ class Pressing(_Table, frozen=True):
     contradiction: Press
 
 
-class Rubric(_Table, frozen=True):
+class Rubric(Table, frozen=True):
     asks: str
     levels: tuple[str, ...] = ()
     needs_goal: bool = False
 
 
-class Judging(_Table, frozen=True):
+class Judging(Table, frozen=True):
     system: str
     scores: tuple[str, ...]
     pairwise: tuple[str, ...]

@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+from collections import OrderedDict
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
@@ -10,6 +11,7 @@ import numpy as np
 
 from dialcli.files import digest
 
+_PASSING_VECTORS = 50_000
 _Value = TypeVar("_Value")
 
 
@@ -25,6 +27,21 @@ class EmbeddingStore:
         rows = [(key, vector.astype("<f2").tobytes()) for key, vector in vectors]
         with self._database:
             self._database.executemany("INSERT OR IGNORE INTO embeddings VALUES (?, ?)", rows)
+
+
+class PassingEmbeddings(EmbeddingStore):
+    """Kept in memory only, for text that must leave no trace."""
+
+    def __init__(self) -> None:
+        self._vectors: OrderedDict[str, np.ndarray] = OrderedDict()
+
+    def get(self, key: str) -> np.ndarray | None:
+        return self._vectors.get(key)
+
+    def put(self, vectors: Iterable[tuple[str, np.ndarray]]) -> None:
+        self._vectors.update((key, vector.astype("<f2")) for key, vector in vectors)
+        while len(self._vectors) > _PASSING_VECTORS:
+            self._vectors.popitem(last=False)
 
 
 class CandidateStore:

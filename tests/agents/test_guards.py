@@ -2,7 +2,7 @@ import pytest
 from samples import talk
 
 from dialcli.agents.guards import Guards
-from dialcli.agents.writing import Brief
+from dialcli.agents.writing import Intent
 
 STATE = talk(
     "A moored houseboat is a home.",
@@ -13,7 +13,7 @@ EXAMPLE = "Is it your position that every subjective process is necessarily ille
 
 
 def fault(court, embedder, text, opener="", act=None):
-    guards = Guards(STATE, court, Brief(act, None, [EXAMPLE]))
+    guards = Guards(STATE, court, Intent(act, None, [EXAMPLE]))
     return guards.fault(text, opener, embedder.embed([text, *guards.texts]))
 
 

@@ -106,6 +106,6 @@ def test_where_nothing_pays_the_agent_acts_as_the_real_one_does(court, embedder,
     planner = learnt(court, embedder, tmp_path, rows, acts, np.zeros(4), np.full(4, -1))
     chances = planner.chances(torch.tensor(rows[:1]))[0].sum(axis=0)
     assert chances[acts[-2:]] == pytest.approx([0.75, 0.25], abs=0.08)
-    plan = planner.plan(state, None, random.Random(0), avoided=["oppose"])
+    plan = planner.plan(state, None, random.Random(0), {"oppose": 0})
     assert plan.act == "hypo_limits"
     assert {"question", "hypothesis/compare", "hypothesis/present/hypo_case"} <= set(plan.q_values)

@@ -18,7 +18,7 @@ def behaviour(model, workspace):
     [dialogue] = workspace.corpora.read(corpus, corpus.entries[-1:])
     state = dialogue.state_before(4)
     if isinstance(model, Planner):
-        return model.plan(state, None, random.Random(0))
+        return model.plan(state, None, random.Random(0), {})
     return model.score([Choice(state, tuple(turn.text for turn in dialogue.turns[4:12:2]))])
 
 

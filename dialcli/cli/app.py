@@ -19,6 +19,7 @@ from dialcli.cli import (
     label,
     models,
     rank,
+    ratings,
     runs,
     train,
 )
@@ -38,6 +39,7 @@ app.command("generate-candidates")(generate_candidates.generate_candidates)
 app.command("train")(train.train)
 app.command("calibrate")(calibrate.calibrate)
 app.command("eval")(evaluate.evaluate)
+app.command("ratings")(ratings.ratings)
 app.command("rank")(rank.rank)
 app.command("chat")(chat.chat)
 app.add_typer(runs.app, name="runs")

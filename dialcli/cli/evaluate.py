@@ -3,6 +3,7 @@ from typing import Annotated
 
 import typer
 
+from dialcli.cli import rating_session
 from dialcli.cli.options import (
     CorpusOption,
     DeviceOption,
@@ -42,6 +43,9 @@ def evaluate(
     show: Annotated[bool, typer.Option("--show", help="Print the simulated dialogues too.")] = False,
     judge: Annotated[bool, typer.Option("--judge", help="Have a language model judge, if it is fit to.")] = False,
     judge_llm: Annotated[str | None, typer.Option(metavar="MODEL", help="The judge; by default --llm.")] = None,
+    tui: Annotated[bool, typer.Option("--tui", help="Rate the agents' turns yourself, blind.")] = False,
+    pairs: Annotated[bool, typer.Option("--pairs", help="With --tui: choose the better of two turns.")] = False,
+    rater: Annotated[str | None, typer.Option(metavar="NAME", help="With --tui; by default your login name.")] = None,
     llm: LlmOption = None,
     yes: YesOption = False,
     seed: SeedOption = 0,
@@ -69,11 +73,22 @@ def evaluate(
         raise typer.BadParameter("choose llm or real.", param_hint="--partner")
     if (show and not simulate) or (judge_llm and not judge) or (history and (simulate or judge)):
         raise typer.BadParameter("--show goes with --simulate, --judge-llm with --judge, and --history with neither.")
-    opened, asked = open_workspace(context), Selection(corpus, domain or (), split, limit)
+    if (tui and (simulate or judge or history or require)) or (not tui and (pairs or rater is not None)):
+        raise typer.BadParameter(
+            "--pairs and --rater go with --tui; --simulate, --judge, --history and --require do not."
+        )
+    asked, speaker = Selection(corpus, domain or (), split, limit), cache(lambda: open_llm(llm, device, yes=yes))
+    if tui:
+        name = rating_session.rater_at_terminal(rater)
+        from dialcli.evaluation.conversation import Setting
+
+        setting = Setting(speaker, seed=seed, device=device)
+        rating_session.rate(open_workspace(context), agents or [], asked, setting, name, pairs=pairs, as_json=as_json)
+        return
+    opened = open_workspace(context)
     if simulate or judge:
         from dialcli.evaluation.conversation import Setting, converse
 
-        speaker = cache(lambda: open_llm(llm, device, yes=yes))
         judging = (lambda: open_llm(judge_llm, device, yes=yes)) if judge_llm else speaker
         setting = Setting(speaker, judging if judge else None, rounds * simulate, partner == "llm", seed, device)
         report, simulations = converse(opened, agents or [], asked, setting)

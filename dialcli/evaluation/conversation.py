@@ -7,7 +7,7 @@ from dialcli import progress
 from dialcli.agents.loading import Loader
 from dialcli.backends.llm import LanguageModel
 from dialcli.errors import DialError
-from dialcli.evaluation import judging, simulation_scores
+from dialcli.evaluation import items, judging, simulation_scores
 from dialcli.evaluation.held_out import HeldOutCases, Selection
 from dialcli.evaluation.judge import Judge
 from dialcli.evaluation.report import Report
@@ -15,6 +15,7 @@ from dialcli.evaluation.simulation import Simulation, Stage, StoredSpeaker
 from dialcli.experience.labeller import SmallLabeller
 from dialcli.experience.topics import topics
 from dialcli.methods import BENCH, PLAIN_SPEAKERS
+from dialcli.tasks import Task
 from dialcli.workspace import Workspace
 
 _SIMULATED_CASES = 12
@@ -35,9 +36,7 @@ class Setting:
 def converse(
     workspace: Workspace, agents: Sequence[str], asked: Selection, setting: Setting
 ) -> tuple[Report, list[Simulation]]:
-    names = list(dict.fromkeys(agents or (BENCH, *PLAIN_SPEAKERS)))
-    cases = HeldOutCases.select(workspace, names, asked, speaking=True)
-    loader = Loader(workspace, cases.corpus.name, setting.device, keeps_embeddings=True)
+    names, cases, loader = _cast(workspace, agents, asked, setting)
 
     def speakers() -> list[StoredSpeaker]:
         return [StoredSpeaker(name, cases.task, setting.open_llm(), loader, setting.seed) for name in names]
@@ -49,6 +48,27 @@ def converse(
         judge = Judge(cases.task, setting.open_judge(), workspace.outputs)
         report = _judged(report, speakers, cases, asked.limit or _JUDGED_CASES, judge)
     return report, simulations
+
+
+def items_to_rate(
+    workspace: Workspace, agents: Sequence[str], asked: Selection, setting: Setting
+) -> tuple[Task, list[items.Item], list[str]]:
+    """The moments and turns that a judge would see, and notes on them."""
+    names, cases, loader = _cast(workspace, agents, asked, setting)
+    at = judging.moments(cases.to_argue(asked.limit or _JUDGED_CASES), cases.task)
+    if not at:
+        raise cases.nothing("in which the agent answers the partner with a whole turn of ordinary length")
+    speakers = [StoredSpeaker(name, cases.task, setting.open_llm(), loader, setting.seed) for name in names]
+    named, notes = items.named_apart(items.gather(at, speakers, cases.task), workspace.ratings.all())
+    return cases.task, named, [*cases.notes, *notes]
+
+
+def _cast(
+    workspace: Workspace, agents: Sequence[str], asked: Selection, setting: Setting
+) -> tuple[list[str], HeldOutCases, Loader]:
+    names = list(dict.fromkeys(agents or (BENCH, *PLAIN_SPEAKERS)))
+    cases = HeldOutCases.select(workspace, names, asked, speaking=True)
+    return names, cases, Loader(workspace, cases.corpus.name, setting.device, keeps_embeddings=True)
 
 
 def _simulated(
@@ -84,10 +104,9 @@ def _judged(
     report = replace(report, judge=(check := judging.check(judge, at)))
     if not check.fit:
         return report
-    said = {
-        agent.name: [agent.respond(moment.state).text for moment in progress.each(f"Asking {agent.name}", at)]
-        for agent in agents()
-    }
+    asked = items.gather(at, agents(), cases.task)
+    cases.workspace.ratings.save_verdicts(items.verdicts(judge, asked))
+    said = {turn.system: [item.turns[place].text for item in asked] for place, turn in enumerate(asked[0].turns[:-1])}
     return replace(
         report.with_rows(list(judging.scores(judge, at, said))), pairwise=list(judging.tallies(judge, at, said))
     )

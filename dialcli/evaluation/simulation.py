@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 from dialcli import __version__
 from dialcli.agents.loading import Loader
 from dialcli.backends.llm import LanguageModel
-from dialcli.dialogue import Dialogue, Move, State, Turn
+from dialcli.dialogue import Agent, Dialogue, Move, State, Turn
 from dialcli.experience.topics import Topic
 from dialcli.partners.attorney import Attorney
 from dialcli.tasks import Task
@@ -27,12 +27,17 @@ class StoredSpeaker:
 
     def __init__(self, name: str, task: Task, model: LanguageModel, loader: Loader, seed: int) -> None:
         self.name = name
-        self._agent = loader.speaker(name, task, model, seed)
-        self._key = loader.key(name, task, model), seed
+        self.key = loader.key(name, task, model), seed
+        self._load = partial(loader.speaker, name, task, model, seed)
         self._outputs = loader.workspace.outputs
 
     def respond(self, state: State) -> Move:
-        return self._outputs.remembered("move", (self._key, state), Move, partial(self._agent.respond, state))
+        return self._outputs.remembered("move", (self.key, state), Move, lambda: self._agent.respond(state))
+
+    @cached_property
+    def _agent(self) -> Agent:
+        """Not loaded while every turn is stored."""
+        return self._load()
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from dialcli.workspace.caches import CandidateStore, EmbeddingStore, OutputStore
 from dialcli.workspace.corpora import CorpusStore
 from dialcli.workspace.database import connect
 from dialcli.workspace.labels import LabelStore
+from dialcli.workspace.ratings import RatingStore
 from dialcli.workspace.rehearsals import RehearsalStore
 from dialcli.workspace.runs import RunStore
 
@@ -20,6 +21,7 @@ class Workspace:
         self.candidates = CandidateStore(self._database)
         self.labels = LabelStore(self._database)
         self.outputs = OutputStore(self._database)
+        self.ratings = RatingStore(self._database)
         self.rehearsals = RehearsalStore(self._database)
         self.runs = RunStore(folder / "runs")
 

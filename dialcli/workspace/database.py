@@ -66,6 +66,30 @@ MIGRATIONS = (
         turn TEXT NOT NULL,
         PRIMARY KEY (rehearsal, number)
     );
+    CREATE TABLE ratings (
+        rater TEXT NOT NULL,
+        item TEXT NOT NULL,
+        system TEXT NOT NULL,
+        quality TEXT NOT NULL,
+        score REAL NOT NULL,
+        against TEXT NOT NULL,
+        case_id TEXT NOT NULL,
+        turn TEXT NOT NULL,
+        against_turn TEXT NOT NULL,
+        PRIMARY KEY (rater, item, system, quality, against)
+    );
+    CREATE TABLE verdicts (
+        judge TEXT NOT NULL,
+        item TEXT NOT NULL,
+        system TEXT NOT NULL,
+        quality TEXT NOT NULL,
+        score REAL NOT NULL,
+        against TEXT NOT NULL,
+        case_id TEXT NOT NULL,
+        turn TEXT NOT NULL,
+        against_turn TEXT NOT NULL,
+        PRIMARY KEY (judge, quality, turn, against_turn)
+    );
     """,
 )
 

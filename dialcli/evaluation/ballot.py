@@ -1,0 +1,107 @@
+"""One rater's way through the items: `eval --tui` without its screen."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from dialcli.errors import DialError
+from dialcli.evaluation.items import Item, Said
+from dialcli.files import digest
+from dialcli.tasks import Task
+from dialcli.tasks.conduct import Rubric
+from dialcli.workspace.ratings import Rating, RatingStore
+
+
+@dataclass(frozen=True, eq=False)
+class Page:
+    """Turns that are seen together, in the order shown, under one rubric."""
+
+    item: Item
+    item_number: int
+    quality: str
+    rubric: Rubric
+    turns: tuple[Said, ...]
+
+    @property
+    def goal(self) -> str | None:
+        return self.item.moment.dialogue.goal if self.rubric.needs_goal else None
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """What one key answers: the score of a turn, or how the page's first turn does against its second."""
+
+    page: Page
+    place: int = 0
+
+
+class Ballot:
+    def __init__(self, store: RatingStore, task: Task, items: Sequence[Item], rater: str, *, pairs: bool) -> None:
+        self.task, self.rater, self.pairs, self.item_count = task, rater, pairs, len(items)
+        self._store = store
+        self._scores = {each.key: each.score for each in store.all() if each.rater == rater}
+        self.steps = [Step(page, at) for page in self._pages(items) for at in range(1 if pairs else len(page.turns))]
+        if not self.steps:
+            way = "without" if pairs else "with"
+            raise DialError(f"The task {task.name} has no rubric for rating these cases so. Try {way} --pairs.")
+        self.position = 0
+        self.to_open()
+
+    @property
+    def step(self) -> Step:
+        return self.steps[self.position]
+
+    @property
+    def answered(self) -> int:
+        return sum(self.answer_to(step) is not None for step in self.steps)
+
+    def answer_to(self, step: Step) -> float | None:
+        asked = self._rating(step, 1).ordered()
+        # Its score is -1 if the pair is kept the other way round.
+        return self._scores[asked.key] * asked.score if asked.key in self._scores else None
+
+    def answer(self, score: float) -> None:
+        """Save it, and go on: after a change to the very next step, else to the next that is open."""
+        changes = self.answer_to(self.step) is not None
+        rating = self._rating(self.step, score).ordered()
+        self._store.save(rating)
+        self._scores[rating.key] = rating.score
+        if changes:
+            self.move(1)
+        else:
+            self.to_open()
+
+    def move(self, steps: int) -> None:
+        self.position = min(max(self.position + steps, 0), len(self.steps) - 1)
+
+    def turn_page(self, direction: int) -> None:
+        starts = [number for number, step in enumerate(self.steps) if not step.place]
+        wanted = starts.index(self.position - self.step.place) + direction
+        if 0 <= wanted < len(starts):
+            self.position = starts[wanted]
+
+    def to_open(self) -> None:
+        onwards = itertools.chain(range(self.position, len(self.steps)), range(self.position))
+        self.position = next((at for at in onwards if self.answer_to(self.steps[at]) is None), self.position)
+
+    def _rating(self, step: Step, score: float) -> Rating:
+        turns = step.page.turns if self.pairs else [step.page.turns[step.place]]
+        return step.page.item.rating(self.rater, step.page.quality, score, *turns)
+
+    def _pages(self, items: Sequence[Item]) -> Iterator[Page]:
+        judging = self.task.judging
+        # The goal comes last, so that knowing it does not colour the item's other scores.
+        qualities = sorted(
+            judging.pairwise if self.pairs else judging.scores, key=lambda q: judging.rubrics[q].needs_goal
+        )
+        # A later moment shows the real turn of an earlier one.
+        for number, item in enumerate(sorted(items, key=lambda item: item.moment.key), start=1):
+            groups = self._shuffled(item.pairs if self.pairs else [item.turns])
+            for quality, turns in itertools.product(qualities, groups):
+                if item.moment.dialogue.goal or not judging.rubrics[quality].needs_goal:
+                    yield Page(item, number, quality, judging.rubrics[quality], turns)
+
+    def _shuffled(self, groups: Sequence[Sequence[Said]]) -> list[tuple[Said, ...]]:
+        """By digest, so that the order is the same on resuming, and differs by item and by rater."""
+        by_lot = {digest(self.rater, sorted(turn.id for turn in group)): group for group in groups}
+        return [tuple(sorted(by_lot[lot], key=lambda turn: digest(lot, turn.id))) for lot in sorted(by_lot)]

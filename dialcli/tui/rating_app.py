@@ -1,0 +1,202 @@
+"""`eval --tui`: a person rates blinded turns."""
+
+import sqlite3
+from typing import ClassVar
+
+from textual.app import App, ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Container, Horizontal, Vertical, VerticalScroll
+from textual.screen import Screen
+from textual.widgets import Footer, ProgressBar, Static
+
+from dialcli.errors import DialError
+from dialcli.evaluation.ballot import Ballot, Page, Step
+from dialcli.tui import rating_panes as panes
+from dialcli.tui.look import THEME, literal
+from dialcli.tui.rating_dialogs import done_notice, help_notice
+from dialcli.tui.rating_panes import Card, Reading
+
+_WIDE, _TALL = 110, 30
+_PAIR_MARKS = {None: ("", ""), 1: ("✓", ""), 0: ("=", "="), -1: ("", "✓")}
+
+
+class RatingScreen(Screen[None]):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *(Binding(str(score), f"score({score})", "Score", show=score == 1, key_display="1-5") for score in range(1, 6)),
+        Binding("a,A", "choose(1)", "A"),
+        Binding("b,B", "choose(-1)", "B"),
+        Binding("t,T", "choose(0)", "Tie"),
+        Binding("up,backspace", "move(-1)", "Back"),
+        Binding("down", "move(1)", show=False),
+        Binding("left", "page(-1)", "Question", key_display="←→"),
+        Binding("right", "page(1)", show=False),
+        Binding("n", "open", show=False),
+        Binding("tab", "read(1)", "Read"),
+        Binding("shift+tab", "read(-1)", show=False),
+        Binding("pageup", "leaf(-1)", show=False),
+        Binding("pagedown", "leaf(1)", show=False),
+        Binding("j", "scroll_turns(2)", show=False),
+        Binding("k", "scroll_turns(-2)", show=False),
+        Binding("z", "zoom", "Zoom"),
+        Binding("escape", "unzoom", show=False),
+        Binding("question_mark", "help", "Help"),
+        Binding("q", "app.quit", "Quit"),
+    ]
+
+    def __init__(self, ballot: Ballot) -> None:
+        super().__init__()
+        self._ballot = ballot
+        self._page: Page | None = None
+        self._reading = "history"
+
+    def compose(self) -> ComposeResult:
+        with Horizontal(id="top"):
+            yield Static(id="title")
+            yield ProgressBar(len(self._ballot.steps), show_eta=False, show_percentage=False)
+            yield Static(id="count")
+        with Container(id="body"):
+            with Vertical(id="readings"):
+                yield Reading("case", "Case")
+                yield Reading("goal", "How it ended")
+                yield Reading("history", "Last turns")
+            with Vertical(id="ballot"):
+                with VerticalScroll(id="turns", can_focus=False):
+                    yield from (Card() for _ in self._ballot.step.page.turns)
+                yield Static(id="rubric")
+        yield Footer()
+
+    def on_mount(self) -> None:
+        self._show()
+
+    def on_resize(self) -> None:
+        self.set_class(self.size.width >= _WIDE, "wide")
+        self.set_class(self.size.width >= _WIDE and self.size.height >= _TALL, "roomy")
+        self._show()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if action in ("score", "choose"):
+            # Nothing is rated while the turns are out of sight.
+            return (action == "choose") == self._ballot.pairs and (None if self.has_class("zoomed") else True)
+        return True
+
+    def action_score(self, score: int) -> None:
+        ballot = self._ballot
+        at_end, before = ballot.step is ballot.steps[-1], ballot.answered
+        try:
+            ballot.answer(score)
+        except (DialError, sqlite3.Error) as error:
+            self.notify(str(error), title="Not saved", severity="error", markup=False)
+            return
+        self._show()
+        if ballot.answered == len(ballot.steps) and (at_end or before < len(ballot.steps)):
+            self.app.push_screen(done_notice(len(ballot.steps)))
+
+    action_choose = action_score
+
+    def action_move(self, direction: int) -> None:
+        if self.has_class("zoomed"):
+            self._pane.scroll_relative(y=direction, animate=False)
+        else:
+            self._ballot.move(direction)
+            self._show()
+
+    def action_page(self, direction: int) -> None:
+        self._ballot.turn_page(direction)
+        self._show()
+
+    def action_open(self) -> None:
+        self._ballot.to_open()
+        self._show()
+
+    def action_read(self, direction: int) -> None:
+        ids = [pane.id or "" for pane in self._panes]
+        self._reading = ids[(ids.index(self._reading) + direction) % len(ids)]
+        self._show()
+
+    def action_leaf(self, direction: int) -> None:
+        self._pane.scroll_relative(y=direction * max(self._pane.size.height - 1, 1), animate=False)
+
+    def action_scroll_turns(self, lines: int) -> None:
+        self.query_one("#turns").scroll_relative(y=lines, animate=False)
+
+    def action_zoom(self) -> None:
+        self.toggle_class("zoomed")
+        self.refresh_bindings()
+        self._show()
+
+    def action_unzoom(self) -> None:
+        if self.has_class("zoomed"):
+            self.action_zoom()
+
+    def action_help(self) -> None:
+        self.app.push_screen(help_notice(pairs=self._ballot.pairs))
+
+    @property
+    def _pane(self) -> Reading:
+        return self.query_one(f"#{self._reading}", Reading)
+
+    @property
+    def _panes(self) -> list[Reading]:
+        return [pane for pane in self.query(Reading) if pane.id != "goal" or self._ballot.step.page.goal]
+
+    def _show(self) -> None:
+        ballot, page = self._ballot, self._ballot.step.page
+        dialogue, answered = page.item.moment.dialogue, ballot.answered
+        self.query_one("#title", Static).update(literal(dialogue.title or dialogue.id))
+        self.query_one(ProgressBar).update(progress=answered)
+        self.query_one("#count", Static).update(literal(f"{answered}/{len(ballot.steps)} · {ballot.rater}"))
+        if page is not self._page:
+            self._turn_to(page)
+        tabbed = self.has_class("zoomed") or not self.has_class("roomy")
+        for pane in self.query(Reading):
+            pane.display = pane is self._pane if tabbed else pane in self._panes
+            pane.set_class(pane is self._pane, "current")
+            names = [each.heading for each in self._panes] if tabbed else [pane.heading]
+            pane.border_title = panes.tabs(names, self._pane.heading)
+        self._show_turns(page)
+        rubric = self.query_one("#rubric", Static)
+        width = None if self.has_class("roomy") else self.size.width // (1 + self.has_class("wide")) - 4
+        rubric.update(panes.rubric_text(page, ballot.step.place, pairs=ballot.pairs, width=width))
+
+    def _turn_to(self, page: Page) -> None:
+        if not self._page or (page.item, page.goal) != (self._page.item, self._page.goal):
+            self._reading = "goal" if page.goal else "history"
+        self._page = page
+        self.query_one("#case", Reading).show(panes.case_text(page.item.moment.dialogue))
+        self.query_one("#history", Reading).show(panes.history_text(page, self._ballot.task))
+        self.query_one("#goal", Reading).show(literal(page.goal or ""))
+        pages = [step.page for step in self._ballot.steps if step.page.item is page.item and not step.place]
+        rubric, turns = self.query_one("#rubric"), self.query_one("#turns")
+        rubric.border_title = literal(page.quality.replace("_", " ").capitalize())
+        rubric.border_subtitle = f"question {pages.index(page) + 1} of {len(pages)}"
+        turns.border_title = literal(f"{self._ballot.task.roles['agent']}'s next turn")
+        turns.border_subtitle = f"item {page.item_number} of {self._ballot.item_count}"
+        turns.scroll_home(animate=False)
+
+    def _show_turns(self, page: Page) -> None:
+        ballot = self._ballot
+        for place, (card, turn) in enumerate(zip(self.query(Card), page.turns, strict=True)):
+            answer = ballot.answer_to(Step(page, place))
+            mark = _PAIR_MARKS[answer][place] if ballot.pairs else f"{answer:g}" if answer else ""  # type: ignore[index]
+            card.show(place, turn.text, mark, current=not ballot.pairs and place == ballot.step.place)
+
+
+class RatingApp(App[None]):
+    CSS_PATH = "rating.tcss"
+    TITLE = "dialcli eval"
+    ENABLE_COMMAND_PALETTE = False
+
+    def __init__(self, ballot: Ballot, *, renamed: bool = False) -> None:
+        super().__init__()
+        self._ballot, self._renamed = ballot, renamed
+        self.register_theme(THEME)
+        self.theme = THEME.name
+
+    def get_default_screen(self) -> RatingScreen:
+        return RatingScreen(self._ballot)
+
+    def on_mount(self) -> None:
+        if self._ballot.answered == len(self._ballot.steps):
+            self.push_screen(done_notice(len(self._ballot.steps)))
+        elif self._renamed:
+            self.notify("An agent has changed since it was first rated. Its new turns are kept apart.", timeout=8)

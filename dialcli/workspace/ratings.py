@@ -1,0 +1,114 @@
+"""People's ratings of turns, and a judge's verdicts on the same turns."""
+
+import sqlite3
+from collections.abc import Iterable, Sequence
+from dataclasses import astuple, dataclass, replace
+
+from dialcli.errors import DialError
+
+SCALE = 1, 5
+OUTCOMES = {"win": 1, "tie": 0, "loss": -1}
+
+
+@dataclass(frozen=True, slots=True)
+class Rating:
+    rater: str
+    item: str
+    system: str
+    quality: str
+    score: float
+    """On the scale, or with `against` one of the outcomes."""
+    against: str = ""
+    case: str = ""
+    """The items of one case are one cluster in intervals."""
+    turn: str = ""
+    """VERSION-WORDS: digests of who spoke and of what was said. Empty for ratings that were made elsewhere."""
+    against_turn: str = ""
+
+    @property
+    def key(self) -> tuple[str, ...]:
+        return self.rater, self.item, self.system, self.quality, self.against
+
+    @property
+    def sides(self) -> list[tuple[str, str]]:
+        return [
+            (system, turn) for system, turn in ((self.system, self.turn), (self.against, self.against_turn)) if system
+        ]
+
+    def flipped(self) -> "Rating":
+        """The same comparison, from the other side."""
+        turns = {"turn": self.against_turn, "against_turn": self.turn}
+        return replace(self, system=self.against, against=self.system, score=0 - self.score, **turns)
+
+    def ordered(self) -> "Rating":
+        """A comparison is kept one way round, so that it cannot stand twice."""
+        return self.flipped() if self.against and self.against < self.system else self
+
+
+def version_of(turn: str) -> str:
+    return turn.partition("-")[0]
+
+
+def mixed_system(ratings: Iterable[Rating]) -> str | None:
+    """A name that stands for two versions of an agent, or for two turns at one item."""
+    versions, turns = dict[str, str](), dict[tuple[str, str], str]()
+    for rating in ratings:
+        for system, turn in rating.sides:
+            if turn and (
+                versions.setdefault(system, version_of(turn)) != version_of(turn)
+                or turns.setdefault((system, rating.item), turn) != turn
+            ):
+                return system
+    return None
+
+
+class RatingStore:
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database = database
+
+    def all(self) -> list[Rating]:
+        return [Rating(*row) for row in self._database.execute("SELECT * FROM ratings ORDER BY rowid")]
+
+    def save(self, rating: Rating) -> None:
+        """A rater's own score, which replaces the one that they gave before."""
+        with self._database:
+            self._write([rating.ordered()])
+            if mixed_system(self.all()):
+                raise DialError("Another version of an agent was rated meanwhile. Leave, and run the command again.")
+
+    def add(self, ratings: Sequence[Rating], source: str, *, replacing: bool) -> tuple[int, int]:
+        """Store all or nothing. Returns how many were new, and how many replaced another score."""
+        with self._database:
+            self._database.execute("BEGIN IMMEDIATE")
+            stored = {each.key: each for each in self.all()}
+            if system := mixed_system([*stored.values(), *ratings]):
+                raise DialError(
+                    f"In {source}, '{system}' is another version of the agent, or said other words, than in this "
+                    "workspace. Nothing was imported. Rename that system in the file, or name another --workspace."
+                )
+            new = [each for each in ratings if each.key not in stored]
+            changed = [each for each in ratings if each.key in stored and stored[each.key].score != each.score]
+            if changed and not replacing:
+                first = changed[0]
+                raise DialError(
+                    f"{source} would change {len(changed)} of the stored scores, first that of rater '{first.rater}' "
+                    f"for '{first.system}' on '{first.quality}' at item '{first.item}'. Nothing was imported. "
+                    "Add --replace to take the file's scores, or rename the rater in it."
+                )
+            self._write([*new, *changed])
+        return len(new), len(changed)
+
+    def verdicts(self) -> list[Rating]:
+        """With the judge as rater. Only the turns tell what was judged: a system's name may differ in the ratings."""
+        return [Rating(*row) for row in self._database.execute("SELECT * FROM verdicts ORDER BY rowid")]
+
+    def save_verdicts(self, verdicts: Iterable[Rating]) -> None:
+        rows = [astuple(each) for each in verdicts]
+        with self._database:
+            self._database.executemany("INSERT OR REPLACE INTO verdicts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+
+    def _write(self, ratings: Iterable[Rating]) -> None:
+        self._database.executemany(
+            "INSERT INTO ratings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET score = excluded.score",
+            map(astuple, ratings),
+        )

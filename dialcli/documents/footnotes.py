@@ -1,0 +1,83 @@
+"""Takes the footnotes off the foot of each page."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+from itertools import pairwise
+from statistics import median
+
+from dialcli.documents.document import NOTE_MARK, Line
+
+_TYPED_RULE = re.compile(r"[_\u2014\u2015\u2500-]{8,}")
+_NOTE_NUMBER = re.compile(r"(\d{1,3})\.?(?:$|\s+(?=[A-Z\u201c\"\[(]))")
+_FINISHED = re.compile(r"[.?!][\u201d\u2019\")\]]*$")
+
+
+def without_footnotes(pages: list[list[Line]]) -> list[list[Line]]:
+    kept: list[list[Line]] = []
+    notes: list[Line] = []
+    marks_are_raised = any(NOTE_MARK in line.text for lines in pages for line in lines)
+    last_number = 0
+    for lines in pages:
+        start = next((i for i, line in enumerate(lines) if i and _opens_note(lines, i)), len(lines))
+        if start == len(lines) and not marks_are_raised:
+            lines, start, last_number = _typed_notes(lines, last_number)
+        if notes or start < len(lines):
+            start = _with_carried_over(lines, start, notes)
+        kept.append(lines[:start])
+        notes = lines[start:]
+    return kept
+
+
+def _opens_note(lines: list[Line], index: int) -> bool:
+    line = lines[index]
+    if line.text.startswith(NOTE_MARK):
+        return True
+    if not _NOTE_NUMBER.match(line.text):
+        return False
+    set_off = (
+        line.under_rule or line.size < 0.95 * lines[index - 1].size or _TYPED_RULE.fullmatch(lines[index - 1].text)
+    )
+    return bool(set_off) and any(NOTE_MARK in above.text for above in lines[:index])
+
+
+def _typed_notes(lines: list[Line], last_number: int) -> tuple[list[Line], int, int]:
+    """Where nothing is raised, a note shows by its number, which is next in order and clings to a word above."""
+    lines, start = list(lines), len(lines)
+    for index, line in enumerate(lines):
+        found = _NOTE_NUMBER.match(line.text)
+        if not found or not last_number < int(found[1]) <= last_number + 3:
+            continue
+        mark = re.compile(
+            rf"(?:(?<=[^\d\s][.,;:\u201d\u2019\")])|(?<=\d\.)|(?<=[a-z]{{3}})| (?<=[.\u201d] )){found[1]}(?=\s|$)"
+        )
+        for above in reversed(range(min(start, index))):
+            marked, count = mark.subn(NOTE_MARK, lines[above].text, count=1)
+            if count:
+                lines[above] = replace(lines[above], text=marked)
+                start, last_number = min(start, index), int(found[1])
+                break
+    # Only a page has a foot: a text without page breaks goes on after its notes.
+    return lines, start if len(lines) - start < 60 else len(lines), last_number
+
+
+def _with_carried_over(lines: list[Line], start: int, earlier_notes: list[Line]) -> int:
+    """Where the notes begin, counting their rule and the rest of a note from the page before."""
+    for index in reversed(range(1, min(start + 1, len(lines)))):
+        if index < start and not earlier_notes and index != start - 1:
+            break
+        if lines[index].under_rule or _TYPED_RULE.fullmatch(lines[index].text):
+            return index
+    if not earlier_notes or start < 2:
+        return start
+    sizes = Counter(line.size for line in lines[: max(3, start // 4)])
+    body_size, smaller = sizes.most_common(1)[0][0], start
+    while smaller > 1 and lines[smaller - 1].size < 0.95 * body_size:
+        smaller -= 1
+    if smaller < start or earlier_notes[-1].size < 0.95 * body_size or _FINISHED.search(earlier_notes[-1].text):
+        return smaller
+    steps = [below.baseline - above.baseline for above, below in pairwise(lines[:start])]
+    return next(
+        (index + 1 for index in reversed(range(len(steps))) if steps[index] > 1.4 * min(median(steps), steps[-1])),
+        start,
+    )

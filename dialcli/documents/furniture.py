@@ -1,0 +1,95 @@
+"""What is printed around a page's text: court stamps, running headers and footers, and the page's number."""
+
+import re
+from collections import Counter, defaultdict
+
+from dialcli.documents.document import NOTE_MARK, Line
+
+FEWEST_LINE_NUMBERS = 12
+_EDGE = 4
+_ROMAN = [tens + units for tens in ("", "x", "xx", "xxx", "xl") for units in "|i|ii|iii|iv|v|vi|vii|viii|ix".split("|")]
+_STAMP = re.compile(
+    r"^(?:USCA\w* |Appellate |Appeal: )?Case\b[:# ]*\d.*\b(?:Doc(?:ument)?|Page|DktEntry|Filed|ECF)\b"
+    r"|^USCA\w* (?:Case|Appeal)\b|\bPage ?ID\b[ #:.]*\d|^NYSCEF DOC|^FILED: .* CLERK|\bDate Filed: \d|^Document: \d",
+)
+_NUMERAL = r"(\d{1,4}a?|[ivxl]{1,7})"
+_ALONE = re.compile(rf"[-\u2013\u2014(\[ ]*(?:page )?{_NUMERAL}(?: of \d+)?[-\u2013\u2014)\] ]*", re.IGNORECASE)
+_BESIDE_WORDS = re.compile(rf"^(?:[Pp]age |- ?)?{_NUMERAL}\s|[\s-]{_NUMERAL}(?: of \d+| ?-)?$")
+_VARYING = re.compile(r"\d+|\b[ivxl]+\b|\s+")
+
+
+def is_stamp(text: str) -> bool:
+    return _STAMP.search(text) is not None
+
+
+def without_furniture(pages: list[list[Line]]) -> tuple[list[list[Line]], dict[int, str]]:
+    """The pages' own lines, and the printed number of each page that has one."""
+    pages = [_without(lines, [line for line in _edges(lines) if is_stamp(line.text)]) for lines in pages]
+    running = _running(pages)
+    bare = [_without(lines, [line for line in _edges(lines) if line in running]) for lines in pages]
+    alone = _in_sequence(
+        [(line, found[1]) for lines in bare for line in _edges(lines, 2) if (found := _ALONE.fullmatch(line.text))]
+    )
+    beside = _in_sequence(
+        [(line, found[1] or found[2]) for line in running for found in _BESIDE_WORDS.finditer(line.text)]
+    )
+    printed = {line.page: numeral for line, numeral in (*beside.items(), *alone.items())}
+    return [_without(lines, _page_numbers(lines, alone)) for lines in bare], printed
+
+
+def _edges(lines: list[Line], depth: int = _EDGE) -> list[Line]:
+    return lines[:depth] + lines[depth:][-depth:]
+
+
+def _without(lines: list[Line], unwanted: list[Line]) -> list[Line]:
+    return [line for line in lines if not any(line is other for other in unwanted)] if unwanted else lines
+
+
+def _page_numbers(lines: list[Line], trusted: dict[Line, str]) -> list[Line]:
+    """A number that is out of sequence is not cited, but neither is it text."""
+    return [line for line in _edges(lines, 2) if line in trusted] or [
+        line for line in _edges(lines, 1) if _ALONE.fullmatch(line.text)
+    ]
+
+
+def _running(pages: list[list[Line]]) -> set[Line]:
+    """Lines that recur from page to page, with nothing between them and the edge but their like and numbers."""
+    recurrences = Counter(shape for lines in pages for shape in {_shape(line) for line in _edges(lines)})
+    needed = 2 if len(pages) <= 4 else min(max(3, len(pages) // 4), 8)
+    running = set()
+    for lines in pages:
+        for inwards in (lines[:_EDGE], lines[::-1][:_EDGE]):
+            for line in inwards:
+                if _ALONE.fullmatch(line.text):
+                    continue
+                if recurrences[_shape(line)] < needed or line.text.startswith(NOTE_MARK):
+                    break
+                running.add(line)
+    return running
+
+
+def _shape(line: Line) -> str:
+    return _VARYING.sub("", line.text)
+
+
+def _in_sequence(numerals: list[tuple[Line, str]]) -> dict[Line, str]:
+    """Those that a page nearby bears out, by counting on from them."""
+    pages_by_count: dict[tuple[str, int], set[int]] = defaultdict(set)
+    for line, numeral in numerals:
+        pages_by_count[_count(line, numeral)].add(line.page)
+    # Where a page has two, the longer sequence comes last and wins.
+    ranked = sorted(numerals, key=lambda pair: (len(pages_by_count[_count(*pair)]), pair[0].page, pair[1]))
+    best = {
+        line.page: (line, numeral)
+        for line, numeral in ranked
+        if any(line.page + step in pages_by_count[_count(line, numeral)] for step in (-2, -1, 1, 2))
+    }
+    return dict(best.values())
+
+
+def _count(line: Line, numeral: str) -> tuple[str, int]:
+    """The kind of numeral, and how far it is behind the file's own count."""
+    numeral = numeral.lower()
+    if numeral[0].isdecimal():
+        return "appendix" if numeral.endswith("a") else "arabic", line.page - int(numeral.rstrip("a"))
+    return "roman", line.page - (_ROMAN.index(numeral) if numeral in _ROMAN else 0)

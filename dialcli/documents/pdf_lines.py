@@ -1,0 +1,90 @@
+"""Sets the words of a PDF page into lines, from the top down."""
+
+import ctypes
+import re
+from contextlib import closing
+from dataclasses import replace
+
+import pypdfium2 as pdfium
+import pypdfium2.raw as raw
+
+from dialcli.documents.document import NOTE_MARK, Line, cleaned
+from dialcli.documents.furniture import FEWEST_LINE_NUMBERS
+from dialcli.documents.pdf_words import Word, page_words
+
+_MARK = re.compile(r"\d{1,3}|[*\u2020\u2021]+")
+_SHORTEST_RULE = 40
+
+
+def page_lines(page: pdfium.PdfPage, number: int) -> list[Line]:
+    with closing(page.get_textpage()) as text_page:
+        words = _without_line_numbers(list(page_words(text_page)))
+    lines = [line for row in _rows(words) if (line := _line(row, number)).text]
+    for left, baseline in _rules(page):
+        below = next((index for index, line in enumerate(lines) if line.baseline > baseline), 0)
+        # An underline lies close under its words.
+        if (
+            below
+            and baseline - lines[below - 1].baseline > 0.4 * lines[below - 1].size
+            and left <= lines[below].left + 2
+        ):
+            lines[below] = replace(lines[below], under_rule=True)
+    return lines
+
+
+def _without_line_numbers(words: list[Word]) -> list[Word]:
+    """Pleading paper and transcripts count their lines in a column of the left margin."""
+    numbers = [word for word in words if word.text.isdecimal() and len(word.text) <= 2]
+    for ten in (word for word in numbers if word.text == "10"):
+        column = {word for word in numbers if word.left < ten.right and word.right > ten.left}
+        counted = {int(word.text) for word in column}
+        if counted.issuperset(range(1, FEWEST_LINE_NUMBERS + 1)):
+            return [word for word in words if word not in column]
+    return words
+
+
+def _rows(words: list[Word]) -> list[list[Word]]:
+    rows: list[list[Word]] = []
+    tallest = None
+    for word in sorted(words, key=lambda word: word.baseline):
+        if tallest and word.baseline - tallest.baseline < 0.55 * min(max(word.size, tallest.size), 16):
+            rows[-1].append(word)
+            tallest = word if word.size > tallest.size else tallest
+        else:
+            rows.append([word])
+            tallest = word
+    return [sorted(row, key=lambda word: word.left) for row in rows]
+
+
+def _line(row: list[Word], page: int) -> Line:
+    lettered = [word for word in row if not word.text.isdecimal() and any(map(str.isalpha, word.text))] or row
+    longest = max(lettered, key=lambda word: len(word.text))
+    size = max(word.size for word in lettered if len(word.text) > 1 or word is longest)
+    pieces, edge = [], row[0].left
+    for word in row:
+        gap = word.left - edge
+        if gap > 2.5 * size:
+            pieces.append("\t")
+        elif word.spaced or gap > 0.15 * size:
+            pieces.append(" ")
+        raised = longest.baseline - word.baseline > 0.15 * size and _MARK.fullmatch(word.text)
+        pieces.append("\n" if raised else word.text)
+        edge = word.right
+    text = cleaned(re.sub(r"\xad$", "-", "".join(pieces))).replace("\n", NOTE_MARK).strip()
+    letters = sum(len(word.text) for word in lettered)
+    bold = sum(len(word.text) for word in lettered if word.bold) > 0.8 * letters
+    italic = sum(len(word.text) for word in lettered if word.italic) > 0.8 * letters
+    return Line(text, page, row[0].left, edge, longest.baseline, round(size, 1), bold, italic)
+
+
+def _rules(page: pdfium.PdfPage) -> list[tuple[float, float]]:
+    """The left end and the baseline of each horizontal rule."""
+    left, bottom, right, top = (ctypes.c_float() for _ in range(4))
+    rules = []
+    for index in range(raw.FPDFPage_CountObjects(page.raw)):
+        item = raw.FPDFPage_GetObject(page.raw, index)
+        if raw.FPDFPageObj_GetType(item) == raw.FPDF_PAGEOBJ_PATH:
+            raw.FPDFPageObj_GetBounds(item, left, bottom, right, top)
+            if top.value - bottom.value < 3 and right.value - left.value > _SHORTEST_RULE:
+                rules.append((left.value, -(top.value + bottom.value) / 2))
+    return rules

@@ -31,7 +31,9 @@ def main(folder: str) -> None:
     counts = dict(sorted(_counts(train, task).items(), key=lambda pair: -pair[1].sum())[: len(_NAMES)])
     usual = np.sum(list(counts.values()), axis=0) / np.sum(list(counts.values()))
     leanings = {name: (row + _PRIOR_TURNS * usual) / (row.sum() + _PRIOR_TURNS) / usual for name, row in counts.items()}
-    lines = ["# Written by `python -m benchmarks.panel`. The names are fictional; each mix of acts is a real justice's."]
+    lines = [
+        "# Written by `python -m benchmarks.panel`. The names are fictional; each mix of acts is a real justice's."
+    ]
     for name, real in zip(_NAMES, _most_unlike_first(counts), strict=True):
         acts = ", ".join(f"{act} = {odds:.2f}" for act, odds in zip(task.repertoire.acts, leanings[real], strict=True))
         about = f"# {real}, {counts[real].sum():,} turns"
@@ -42,7 +44,9 @@ def main(folder: str) -> None:
     assert planner
     sample = test[:: len(test) // _STATES]
     chances = planner.chances(planner.situations([each.state for each in sample], [each.previous for each in sample]))
-    later = {name: row for name, row in _counts(test, task).items() if name in counts and row.sum() > _FEWEST_TEST_TURNS}
+    later = {
+        name: row for name, row in _counts(test, task).items() if name in counts and row.sum() > _FEWEST_TEST_TURNS
+    }
     planned = {name: _mix(chances * leanings[name]) for name in later}
     for what, mixes in (("justices, in test cases", later), ("judges", planned)):
         apart = [divergence(mixes[one], mixes[other]) for one, other in combinations(later, 2)]

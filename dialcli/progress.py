@@ -44,6 +44,12 @@ def note(message: str) -> None:
         _console.print(printable(message), soft_wrap=not sys.stderr.isatty())
 
 
+def doing(label: str) -> None:
+    """A step that only an app needs to name."""
+    if listener := _listener.get():
+        listener(label, None)
+
+
 @contextmanager
 def track(label: str, total: float | None) -> Iterator[Callable[[float], None]]:
     """Yield a function that advances a bar; in a log, it writes a line now and then."""

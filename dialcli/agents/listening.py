@@ -75,7 +75,7 @@ class Listener:
         return list(dict.fromkeys(sentence for text in own for sentence in self._claims(text)))
 
     def manner_features(self, state: State, question: str) -> sparse.csr_array:
-        answer = self._bare(state.history[-1].text)
+        answer = self.task.unaddressed(state.history[-1].text)
         first = speech.sentences(answer)[0]
         before = " ".join(turn.text for turn in state.history[-5:-2])
         texts = [answer, first, question, state.context, question_of(state.context), before]
@@ -133,11 +133,8 @@ class Listener:
             ]
         return list(rows), sparse.csr_array(np.array(list(rows.values()) or np.zeros((0, 0)), np.float32))
 
-    def _bare(self, text: str) -> str:
-        return re.sub(self.task.partner.address, "", speech.fluent(text), flags=re.IGNORECASE).strip(" ,") or text
-
     def _claims(self, text: str) -> list[str]:
-        sentences = speech.sentences(self._bare(self.task.plain(text)))
+        sentences = speech.sentences(self.task.unaddressed(self.task.plain(text)))
         return [each for each in sentences if len(each.split()) >= _FEWEST_WORDS and "?" not in each]
 
 

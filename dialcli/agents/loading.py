@@ -4,44 +4,36 @@ import zlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
-from importlib.resources import files
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from dialcli import __version__, progress
 from dialcli.agents.baselines import RandomRanker, SimilarityRanker
+from dialcli.agents.names import part_names, runs_named, runs_of, shipped_folder
 from dialcli.agents.plain import Rephraser, Vanilla
 from dialcli.backends.encoder import Encoder
 from dialcli.backends.entailment import Entailment
 from dialcli.backends.llm import LanguageModel
 from dialcli.dialogue import Agent, Ranker
-from dialcli.errors import DialError, unknown
+from dialcli.errors import DialError
 from dialcli.experience.embeddings import Embedder
 from dialcli.experience.lexicon import Lexicon
 from dialcli.files import digest
-from dialcli.methods import BASELINES, BENCH, PLAIN_SPEAKERS, REAL_PLANS, RESERVED
+from dialcli.methods import BASELINES, BENCH, PLAIN_SPEAKERS
 from dialcli.tasks import Task, load_task
 from dialcli.workspace import Workspace
 from dialcli.workspace.caches import EmbeddingStore, PassingEmbeddings
 from dialcli.workspace.corpora import Corpus
-from dialcli.workspace.runs import WEIGHTS, Run, read_run
+from dialcli.workspace.runs import WEIGHTS
 
 if TYPE_CHECKING:
     from dialcli.agents.examples import Examples
     from dialcli.methods.planner import Planner
-
-BENCH_TASK = "court"
 
 
 @dataclass
 class Parts:
     ranker: Ranker | None = None
     planner: "Planner | None" = None
-
-
-def runs_of(workspace: Workspace, name: str, *, speaking: bool = False) -> list[Run]:
-    """Every run that the agent draws on. To speak, it takes from `bench` whatever it lacks."""
-    return [run for part in _part_names(name, speaking) for run in _runs(workspace, part)]
 
 
 @dataclass
@@ -67,7 +59,7 @@ class Loader:
         return self.workspace.embeddings if self.keeps_embeddings else PassingEmbeddings()
 
     def parts(self, name: str, *, speaking: bool = False) -> Parts:
-        found = [self._part(part) for part in _part_names(name, speaking)]
+        found = [self._part(part) for part in part_names(name, speaking)]
         ranker = next((each.ranker for each in reversed(found) if each.ranker), None)
         return Parts(ranker, next((each.planner for each in reversed(found) if each.planner), None))
 
@@ -78,7 +70,9 @@ class Loader:
             )
         return ranker
 
-    def speaker(self, name: str, task: Task, model: LanguageModel, seed: int = 0, *, with_examples: bool = True) -> Agent:
+    def speaker(
+        self, name: str, task: Task, model: LanguageModel, seed: int = 0, *, with_examples: bool = True
+    ) -> Agent:
         plain: dict[str, Callable[..., Agent]] = dict(zip(PLAIN_SPEAKERS, (Vanilla, Rephraser), strict=True))
         if name in plain:
             return plain[name](task, model, seed)
@@ -103,7 +97,7 @@ class Loader:
         if name in PLAIN_SPEAKERS:
             return digest(__version__, name, task, model.key)
         runs = runs_of(self.workspace, name, speaking=True)
-        weights = [*sorted(_shipped().glob("*.safetensors")), *(run.folder / WEIGHTS for run in runs)]
+        weights = [*sorted(shipped_folder().glob("*.safetensors")), *(run.folder / WEIGHTS for run in runs)]
         parts = [zlib.crc32(path.read_bytes()) for path in weights], [run.record.config for run in runs]
         return digest(__version__, name, task, model.key, parts, self._examples(task), self.embedder.encoder.key)
 
@@ -122,7 +116,7 @@ class Loader:
             )
             return Parts(SimilarityRanker(load_task(source.task), lexicon, self.embedder))
         parts = Parts()
-        for run in _runs(self.workspace, name):
+        for run in runs_named(self.workspace, name):
             from dialcli.methods.model import RankingModel
             from dialcli.methods.planner import Planner
             from dialcli.methods.saved import load_model
@@ -150,26 +144,3 @@ class Loader:
             else [name for name, its in self.workspace.corpora.tasks().items() if its == task.name]
         )
         return max(map(self.workspace.corpora.get, names), key=lambda corpus: corpus.turns, default=None)
-
-
-def _part_names(name: str, speaking: bool) -> list[str]:
-    names = name.split("+")
-    for part in names:
-        if (part in REAL_PLANS and speaking) or (part in (*PLAIN_SPEAKERS, *REAL_PLANS) and len(names) > 1):
-            raise DialError(f"{part} is a baseline that cannot be used in this way. Name {BENCH}, or a run.")
-    return [BENCH, *names] if speaking and name not in PLAIN_SPEAKERS else names
-
-
-def _shipped() -> Path:
-    return Path(str(files("dialcli_models"))) / BENCH_TASK
-
-
-def _runs(workspace: Workspace, name: str) -> list[Run]:
-    if name == BENCH:
-        return [read_run(BENCH, 1, _shipped() / part) for part in ("planner", "ranker")]
-    if name in RESERVED:
-        return []
-    if name.partition("@")[0] not in (runs := workspace.runs.names()):
-        first = "" if runs else " There is no run yet: run `dialcli ingest SOURCE`, then `dialcli train rol`."
-        raise DialError(f"{unknown('run or agent', name, [*runs, BENCH, *PLAIN_SPEAKERS, *BASELINES])}{first}")
-    return [workspace.runs.get(name)]

@@ -42,7 +42,9 @@ def drafts(
     while True:
         samples = [Sample(chance.getrandbits(32), openers[number % len(openers)]) for number in range(count)]
         replies = model.complete(messages, samples, _SAMPLING, finished)
-        yield {_closed(reply, intent.act, most, task): each.opener for reply, each in zip(replies, samples, strict=True)}
+        yield {
+            _closed(reply, intent.act, most, task): each.opener for reply, each in zip(replies, samples, strict=True)
+        }
         openers = chance.sample(offered, len(offered))
 
 

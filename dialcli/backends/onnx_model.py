@@ -37,7 +37,7 @@ class OnnxModel:
     def __init__(self, kind: Kind, name: str, device_flag: str | None) -> None:
         self.name = str(Path(name).resolve()) if Path(name).is_dir() else name
         self.device = choose_device(device_flag)
-        folder = _exported(kind, self.name)
+        folder = exported(kind, self.name)
         self.precision = "fp32" if self.device == "cuda" else "int8"
         self.key = digest(folder.name, self.precision)
         self._facts = json.loads((folder / "encoder.json").read_text())
@@ -85,7 +85,7 @@ def _open(model: Path | bytes, where: str) -> onnxruntime.InferenceSession:
         return onnxruntime.InferenceSession(model, options, providers=providers)
 
 
-def _exported(kind: Kind, name: str) -> Path:
+def exported(kind: Kind, name: str) -> Path:
     local_files = sorted((str(path), path.stat().st_mtime) for path in Path(name).glob("*.*"))
     folder = cache_folder() / "encoders" / f"{Path(name).name}-{digest(name, local_files, _EXPORT_VERSION)[:12]}"
     with lock_beside(folder):

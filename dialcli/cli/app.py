@@ -18,8 +18,10 @@ from dialcli.cli import (
     ingest,
     label,
     models,
+    questions,
     rank,
     ratings,
+    rehearsals,
     runs,
     train,
 )
@@ -42,6 +44,8 @@ app.command("eval")(evaluate.evaluate)
 app.command("ratings")(ratings.ratings)
 app.command("rank")(rank.rank)
 app.command("chat")(chat.chat)
+app.command("questions")(questions.questions)
+app.add_typer(rehearsals.app, name="rehearsals")
 app.add_typer(runs.app, name="runs")
 app.add_typer(models.app, name="models")
 app.command("doctor")(doctor.doctor)

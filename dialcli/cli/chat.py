@@ -1,9 +1,18 @@
 import sys
-from collections.abc import Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from dialcli.cli import case_options
+from dialcli.cli.case_options import (
+    AgentArgument,
+    BriefsOption,
+    HeatOption,
+    ImproviseOption,
+    QuestionOption,
+    SideOption,
+)
 from dialcli.cli.options import (
     CorpusOption,
     DeviceOption,
@@ -12,21 +21,29 @@ from dialcli.cli.options import (
     SeedOption,
     WorkspaceOption,
     YesOption,
-    open_llm,
+    choose_llm,
     open_workspace,
 )
-from dialcli.methods import BENCH
 
 if TYPE_CHECKING:
-    from dialcli.dialogue import Move
-    from dialcli.tasks import Task
+    from dialcli.rehearsal.session import Rehearsal
 
 
 def chat(
     context: typer.Context,
-    agent: Annotated[str, typer.Argument(help="`bench`, `vanilla`, a run, or PLANNER+RANKER.")] = BENCH,
+    agent: AgentArgument = None,
+    briefs: BriefsOption = None,
     case: Annotated[str | None, typer.Option(metavar="ID", help="Argue this case of the corpus.")] = None,
-    question: Annotated[str | None, typer.Option(metavar="TEXT", help="The question presented.")] = None,
+    question: QuestionOption = None,
+    side: SideOption = None,
+    heat: HeatOption = None,
+    judges: Annotated[int | None, typer.Option(min=1, max=9, metavar="N", help="On the panel; 3 by default.")] = None,
+    minutes: Annotated[
+        int | None, typer.Option(min=0, max=999, metavar="N", help="30 by default; 0 for no limit.")
+    ] = None,
+    improvise: ImproviseOption = None,
+    resume: Annotated[bool, typer.Option("--resume", help="Carry on the last rehearsal, or the one numbered.")] = False,
+    no_save: Annotated[bool, typer.Option("--no-save", help="Store nothing.")] = False,
     plain: Annotated[bool, typer.Option("--plain", help="Talk on stdin and stdout.")] = False,
     explain: Annotated[bool, typer.Option("--explain", help="Show why each turn was chosen.")] = False,
     llm: LlmOption = None,
@@ -37,58 +54,62 @@ def chat(
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Talk to an agent: a line is a turn. Nothing that you type is stored."""
-    from dialcli import progress
-    from dialcli.agents.loading import BENCH_TASK, Loader, runs_of
-    from dialcli.cli import output
-    from dialcli.dialogue import State, Turn
-    from dialcli.experience.prompts import with_question
+    """Rehearse an argument before an agent, and get a debrief.
+
+    `dialcli chat --brief ours.pdf --brief theirs.pdf` starts one, and `dialcli chat --resume [NUMBER]` carries one on.
+    """
+    from dialcli.cli import plain_chat
+    from dialcli.rehearsal.backstage import Backstage
+    from dialcli.rehearsal.matter import Papers
+    from dialcli.rehearsal.session import Rehearsal
     from dialcli.tasks import load_task
+    from dialcli.workspace.rehearsals import LATEST
 
-    opened = open_workspace(context)
-    runs = runs_of(opened, agent, speaking=True)
-    task, background = load_task(runs[-1].record.task if runs else BENCH_TASK), ""
-    if case is not None:
-        found = opened.corpora.get(corpus)
-        [dialogue] = opened.corpora.read(found, [found.find(case)])
-        task, background = load_task(found.task), dialogue.context
-        progress.note(f"{dialogue.title or dialogue.id}\n{dialogue.question}")
-    state = State(with_question(background, question) if question else background, ())
-    speaker = Loader(opened, corpus, device, keeps_embeddings=False).speaker(
-        agent, task, open_llm(llm, device, yes=yes), seed
-    )
-    for line in _lines(task):
-        state = State(state.context, (*state.history, Turn("partner", line)))
-        move = speaker.respond(state)
-        state = State(state.context, (*state.history, Turn("agent", move.text)))
-        if as_json or not (sys.stdin.isatty() and sys.stdout.isatty()):
-            output.print_json(move)
-        else:
-            output.say(f"{task.roles['agent']}: {move.text}", "bold")
-            for reason in _reasons(move) if explain else ():
-                output.say(reason, "dim", indent=2)
+    opened, piped = open_workspace(context), as_json or not (sys.stdin.isatty() and sys.stdout.isatty())
+    store, rehearsal = None if no_save else opened.rehearsals, None
+    papers = Papers(question=question or "", side=case_options.side_of(side))
+    if resume:
+        if no_save or any(
+            each is not None for each in (briefs, case, question, side, heat, judges, minutes, improvise)
+        ):
+            raise typer.BadParameter("a rehearsal goes on with its own case and rules.", param_hint="--resume")
+        rehearsal = Rehearsal.open(opened.rehearsals, opened.rehearsals.find(agent or LATEST))
+        rules = rehearsal.rules
+        model = choose_llm(llm or rules.llm, device, yes=yes)
+    else:
+        task = case_options.task_of(opened, agent)
+        if case is not None:
+            papers = papers.with_case(opened, corpus, case)
+            task = load_task(papers.task)
+        heat = case_options.heat_of(task, heat)
+        papers = papers.with_briefs(briefs) if briefs else papers
+        model = choose_llm(llm, device, yes=yes)
+        rules = case_options.rules_of(task, agent, model, seed, heat, improvise)
+        rules = replace(rules, judges=judges or rules.judges, minutes=rules.minutes if minutes is None else minutes)
+    backstage = Backstage(opened, model, corpus, device)
+    backstage.fetch()
+    if plain or piped:
+        if rehearsal is None:
+            papers = papers if piped else plain_chat.asked_for(papers)
+            case_options.describe(papers)
+            rehearsal = Rehearsal(backstage.prepare(papers, rules), store)
+        plain_chat.Plain(rehearsal, backstage.host(rehearsal.setup), piped, explain).run()
+    else:
+        from dialcli.tui.chat import ChatApp
+
+        app = ChatApp(backstage, papers, rules, store, rehearsal, explain=explain)
+        app.run()
+        if app.failure or app.return_code:
+            raise app.failure or typer.Exit(1)
+        if rehearsal := app.rehearsal:
+            rehearsal.leave()
+    _say_where(rehearsal)
 
 
-def _lines(task: "Task") -> Iterator[str]:
-    from dialcli import progress
+def _say_where(rehearsal: "Rehearsal | None") -> None:
+    from dialcli.progress import note
 
-    if not sys.stdin.isatty():
-        yield from (line.decode("utf-8-sig", errors="replace").strip() for line in sys.stdin.buffer)
-        return
-    progress.note("Begin with your opening. Enter sends a turn, and Ctrl-D ends the argument.")
-    while True:
-        print(f"\n{task.roles['partner']}: ", end="", file=sys.stderr, flush=True)
-        if not (line := sys.stdin.readline()):
-            return
-        if line.strip():
-            yield line.strip()
-
-
-def _reasons(move: "Move") -> Iterator[str]:
-    facts = {"heard": move.heard, "appraisal": move.appraisal, "act": move.act, "drew on": move.focus}
-    yield from (f"{name}: {value}" for name, value in facts.items() if value)
-    if move.q_values:
-        yield "Q: " + ", ".join(f"{node.rpartition('/')[2]} {value:+.2f}" for node, value in move.q_values.items())
-    for text, score in move.scores.items():
-        yield f"rank {score:+.1f}, variety {move.variety.get(text, 0):+.1f}: {text}"
-    yield from (f"dropped ({fault}): {text}" for text, fault in move.rejected.items())
+    if rehearsal and (id := rehearsal.id):
+        note(
+            f"Saved as rehearsal {id}. Carry on with `dialcli chat --resume {id}`; see `dialcli rehearsals show {id}`."
+        )

@@ -39,7 +39,7 @@ def label(
     With `-`, each line {"history": [{"role": ROLE, "text": TEXT}], "text": TEXT, "reply": TEXT} gives a line
     {"act", "appraisal", "answer"}, and nothing is stored.
     """
-    from dialcli.agents.loading import BENCH_TASK
+    from dialcli.agents.names import BENCH_TASK
     from dialcli.cli import output
     from dialcli.experience.labelling import label_dialogues
     from dialcli.tasks import load_task

@@ -47,15 +47,26 @@ def open_workspace(context: typer.Context, folder: Path | None = None) -> "Works
     return workspace
 
 
-def open_llm(flag: str | None, device: str | None, *, yes: bool, default: str | None = None) -> "LanguageModel":
-    from dialcli.backends import catalog, llama
+def choose_llm(flag: str | None, device: str | None, *, yes: bool, default: str | None = None) -> "Model":
+    """A model that is here, or may be downloaded."""
+    from dialcli.backends import catalog
     from dialcli.settings import setting
 
-    name = setting("llm", flag) or default
-    model = catalog.find(name) if name else catalog.default(on_gpu=llama.choose_device(device) == "cuda")
+    if name := setting("llm", flag) or default:
+        model = catalog.find(name)
+    else:
+        from dialcli.backends.llama import choose_device
+
+        model = catalog.default(on_gpu=choose_device(device) == "cuda")
     if model.needs_consent and not yes:
         _ask_to_download(model)
-    return llama.Llama(model, device)
+    return model
+
+
+def open_llm(flag: str | None, device: str | None, *, yes: bool, default: str | None = None) -> "LanguageModel":
+    from dialcli.backends.llama import Llama
+
+    return Llama(choose_llm(flag, device, yes=yes, default=default), device)
 
 
 def _ask_to_download(model: "Model") -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from dialcli.agents.loading import runs_of
+from dialcli.agents.names import runs_of
 from dialcli.dialogue import Dialogue
 from dialcli.errors import DialError
 from dialcli.methods import BENCH

@@ -56,6 +56,13 @@ class Task(msgspec.Struct, frozen=True, forbid_unknown_fields=True, dict=True):
         """What rankers and rewards see: fluent text, without the courtesies that tell whose turn it is."""
         return self._read(text)[0] or speech.fluent(text)
 
+    def unaddressed(self, text: str) -> str:
+        """The partner's words without their forms of address."""
+        return re.sub(self.partner.address, "", speech.fluent(text), flags=re.IGNORECASE).strip(" ,") or text
+
+    def panel_of(self, size: int) -> tuple[Judge, ...]:
+        return self.panel[:size] or (Judge(self.roles["agent"], {}),)
+
     def cited(self, text: str) -> list[str]:
         return self._authorities.findall(text)
 

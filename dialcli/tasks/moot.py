@@ -45,6 +45,7 @@ class Signs(Table, frozen=True):
     yes_or_no: str
     seeks_concession: str
     affirming: str
+    denying: str
     answering: str
     stalling: str
 

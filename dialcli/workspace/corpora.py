@@ -106,6 +106,11 @@ class CorpusStore:
         )
         return Corpus(name, tasks[name], tuple(Entry(id, case, _date(day), *rest) for id, case, day, *rest in rows))
 
+    def titles(self, corpus: str) -> dict[str, str]:
+        """Of each case's first dialogue, by its id; the newest first."""
+        query = "SELECT min(id), title FROM dialogues WHERE corpus = ? GROUP BY case_id ORDER BY date DESC, id"
+        return dict(self._database.execute(query, (corpus,)))
+
     def read(self, corpus: Corpus, entries: Iterable[Entry]) -> Iterator[Dialogue]:
         for entry in entries:
             row = self._database.execute(

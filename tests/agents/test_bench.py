@@ -7,7 +7,8 @@ import pytest
 from samples import HOUSEBOAT, Scripted, talk
 
 from dialcli.agents.agenda import next_point, variety
-from dialcli.agents.loading import Loader, runs_of
+from dialcli.agents.loading import Loader
+from dialcli.agents.names import runs_of
 from dialcli.dialogue import State, Turn
 
 OPENING = "The boat had no engine. A moored houseboat is a home, and the police needed a warrant."

@@ -1,0 +1,75 @@
+"""What `chat` and `questions` both take: the papers of a case, and who asks about them."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from dialcli.backends.catalog import Model
+    from dialcli.briefs.brief import Side
+    from dialcli.rehearsal.matter import Papers
+    from dialcli.rehearsal.record import Rules
+    from dialcli.tasks import Task
+    from dialcli.workspace import Workspace
+
+AgentArgument = Annotated[
+    str | None, typer.Argument(help="`bench` (the default), `vanilla`, a run, or PLANNER+RANKER.")
+]
+BriefsOption = Annotated[
+    list[Path] | None, typer.Option("--brief", metavar="FILE", help="PDF, DOCX, Markdown or text; yours first.")
+]
+QuestionOption = Annotated[str | None, typer.Option("--question", metavar="TEXT", help="The question presented.")]
+SideOption = Annotated[str | None, typer.Option("--side", metavar="petitioner|respondent", help="Your side.")]
+HeatOption = Annotated[str | None, typer.Option("--bench", metavar="cold|normal|hot", help="How hard it pushes.")]
+ImproviseOption = Annotated[
+    bool | None,
+    typer.Option("--improvise/--no-improvise", help="Let the model word questions on a quotation; a large one does."),
+]
+_JUDGES = 3
+_IMPROVISES_FROM_GIGABYTES = 1
+
+
+def task_of(workspace: "Workspace", agent: str | None) -> "Task":
+    from dialcli.agents.names import BENCH_TASK, runs_of
+    from dialcli.tasks import load_task
+
+    runs = runs_of(workspace, agent, speaking=True) if agent else []
+    return load_task(runs[-1].record.task if runs else BENCH_TASK)
+
+
+def side_of(word: str | None) -> "Side | None":
+    from dialcli.briefs.sides import side_named
+
+    if word is not None and side_named(word) is None:
+        raise typer.BadParameter("choose petitioner (or appellant) or respondent (or appellee).", param_hint="--side")
+    return side_named(word) if word else None
+
+
+def heat_of(task: "Task", name: str | None) -> str:
+    if name is not None and name.lower() not in task.moot.heats:
+        raise typer.BadParameter(f"choose from {', '.join(task.moot.heats)}.", param_hint="--bench")
+    return (name or "normal").lower()
+
+
+def rules_of(task: "Task", agent: str | None, model: "Model", seed: int, heat: str, improvise: bool | None) -> "Rules":
+    from dialcli.methods import BENCH
+    from dialcli.rehearsal.record import Rules
+
+    if improvise is None:
+        improvise = (model.gigabytes or model.path.stat().st_size / 1e9) >= _IMPROVISES_FROM_GIGABYTES
+    return Rules(task.name, agent or BENCH, model.name, seed, heat, _JUDGES, task.moot.minutes, improvise)
+
+
+def describe(papers: "Papers") -> None:
+    """So that the user can see what was read, and correct it."""
+    from dialcli.progress import note
+
+    if papers.title:
+        note(papers.title)
+    for each in papers.filings:
+        note(f"{each.file}: {'yours' if each.ours else 'the other side'}")
+    if papers.briefs:
+        note(f"Your side: {papers.side or 'not found'} (see --side)")
+    if papers.question or papers.briefs:
+        note(f"Question presented: {papers.question or 'not found (see --question)'}")

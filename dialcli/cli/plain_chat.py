@@ -1,0 +1,144 @@
+"""`chat` on stdin and stdout: JSON lines for a script, or plain lines for a person."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+import msgspec
+
+from dialcli import progress
+from dialcli.cli import output
+from dialcli.cli.rehearsals import show_debrief
+from dialcli.dialogue import Move
+from dialcli.rehearsal.clock import minutes_and_seconds
+from dialcli.rehearsal.debrief import debrief
+from dialcli.rehearsal.host import Host
+from dialcli.rehearsal.matter import Papers
+from dialcli.rehearsal.reasons import reasons
+from dialcli.rehearsal.record import Entry
+from dialcli.rehearsal.session import Rehearsal
+
+_HELP = "Enter sends a turn. Commands: /retry, /why, /time, /debrief, and /end or Ctrl-D. Ctrl-C cancels a question."
+
+
+def asked_for(papers: Papers) -> Papers:
+    if papers.question or papers.briefs or papers.case:
+        return papers
+    progress.note("Describe the case, or leave with Ctrl-C and give --brief FILE or --case ID.")
+    question, facts = (_typed(prompt) or "" for prompt in ("Question presented", "Facts, if you wish"))
+    return replace(papers, question=question, facts=facts)
+
+
+@dataclass
+class Plain:
+    rehearsal: Rehearsal
+    host: Host
+    piped: bool
+    explains: bool
+
+    def run(self) -> None:
+        rehearsal = self.rehearsal
+        if rehearsal.awaits_reply:
+            rehearsal.reply(*self.host.respond(rehearsal.turns))
+        try:
+            if self.piped:
+                self._serve()
+            else:
+                self._converse()
+        finally:
+            rehearsal.leave()
+
+    def _serve(self) -> None:
+        """Each line gets exactly one reply, whatever the clock says."""
+        rehearsal = self.rehearsal
+        if rehearsal.turns:
+            progress.note(f"The last question was: {rehearsal.turns[-1].text}")
+        rehearsal.clock.start()
+        for line in (raw.decode("utf-8-sig", errors="replace").strip() for raw in sys.stdin.buffer):
+            if line == "/retry":
+                rehearsal.withdraw()
+            else:
+                rehearsal.answer(line)
+                rehearsal.reply(*self.host.respond(rehearsal.turns))
+            turn = self._last_question()
+            about = {"speaker": turn.speaker, "light": rehearsal.light, "rehearsal": rehearsal.id}
+            output.print_json(msgspec.to_builtins(turn.move) | about)
+            rehearsal.clock.start()
+
+    def _converse(self) -> None:
+        rehearsal, moot = self.rehearsal, self.rehearsal.task.moot
+        progress.note(_HELP)
+        self._say(self._last_question())
+        overtime, light = rehearsal.light == "red", rehearsal.light
+        for line in self._answers():
+            rehearsal.answer(line)
+            try:
+                # A moving bar is noise to a screen reader.
+                with progress.shown_by(lambda *_: None):
+                    answer, question = self.host.respond(rehearsal.turns)
+            except KeyboardInterrupt:
+                rehearsal.withdraw()
+                output.say("\nCancelled. Give your answer again.")
+                continue
+            rehearsal.reply(answer, question)
+            if rehearsal.light == "red" and not overtime:
+                output.say(f"Red light. {moot.closing}", "bold")
+                break
+            if rehearsal.light == "white" != light:
+                output.say(f"White light: {minutes_and_seconds(rehearsal.clock.left)} left.")
+            light = rehearsal.light
+            self._say(question)
+        rehearsal.clock.stop()
+        if len(rehearsal.turns) > 2:
+            show_debrief(debrief(rehearsal))
+
+    def _answers(self) -> Iterator[str]:
+        """Typed lines, less the commands, which are carried out."""
+        rehearsal, clock = self.rehearsal, self.rehearsal.clock
+        while True:
+            clock.start()
+            match line := _typed(rehearsal.task.roles["partner"]):
+                case None | "/end":
+                    return
+                case "/retry":
+                    rehearsal.withdraw()
+                    self._say(self._last_question())
+                case "/why":
+                    self._explain(self._last_question())
+                case "/time":
+                    left = f", {minutes_and_seconds(max(clock.left, 0))} left" if rehearsal.rules.minutes else ""
+                    output.say(f"{minutes_and_seconds(clock.used)} used{left}.")
+                case "/debrief":
+                    show_debrief(debrief(rehearsal))
+                case _ if line.startswith("/") and line[1:].isalpha():
+                    progress.note(_HELP)
+                case _ if line:
+                    yield line
+
+    def _last_question(self) -> Entry:
+        task = self.rehearsal.task
+        invitation = Entry("agent", task.moot.invitation, speaker=task.roles["agent"], move=Move(task.moot.invitation))
+        return next(reversed(self.rehearsal.turns), invitation)
+
+    def _say(self, turn: Entry) -> None:
+        output.say(f"\n{turn.speaker}: {turn.text}", "bold")
+        for source in turn.move.sources if turn.move else ():
+            output.say(f"From {source.citation}", "dim")
+        if self.explains:
+            self._explain(turn)
+
+    def _explain(self, turn: Entry) -> None:
+        for row in reasons(self.rehearsal, turn):
+            output.say(": ".join(filter(None, row)), "dim", indent=2)
+
+
+def _typed(prompt: str) -> str | None:
+    # Without it a terminal takes no line longer than 4,096 characters, and has no arrow keys.
+    with suppress(ImportError):
+        import readline  # noqa: F401
+    try:
+        return input(f"\n{prompt}: ").encode(errors="replace").decode().strip()
+    except EOFError:
+        print()
+        return None

@@ -1,0 +1,161 @@
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from dialcli.cli.options import JsonOption, WorkspaceOption, inherited, open_workspace
+from dialcli.errors import DialError
+
+if TYPE_CHECKING:
+    from dialcli.rehearsal.debrief import Debrief
+    from dialcli.rehearsal.session import Rehearsal
+
+app = typer.Typer()
+NumberArgument = Annotated[str, typer.Argument(metavar="[NUMBER]", help="From the list, or `last`.")]
+
+
+@app.callback(invoke_without_command=True)
+def rehearsals(context: typer.Context, workspace: WorkspaceOption = None, as_json: JsonOption = False) -> None:
+    """List, show, export and delete rehearsals."""
+    if context.invoked_subcommand is None:
+        list_rehearsals(context)
+
+
+@app.command("list")
+def list_rehearsals(context: typer.Context, workspace: WorkspaceOption = None, as_json: JsonOption = False) -> None:
+    """List them, oldest first."""
+    from dialcli.cli import output
+    from dialcli.rehearsal.clock import minutes_and_seconds
+    from dialcli.rehearsal.session import Rehearsal
+
+    store = open_workspace(context).rehearsals
+    found = [Rehearsal.open(store, id) for id in store.ids()]
+    if inherited(context, "as_json"):
+        output.print_json({"rehearsals": list(map(_summary, found))})
+    elif found:
+        rows = [
+            (
+                each.id,
+                f"{each.started.astimezone():%Y-%m-%d %H:%M}",
+                each.matter.title,
+                each.matter.side or "",
+                len(each.turns),
+                minutes_and_seconds(each.clock.used),
+            )
+            for each in found
+        ]
+        output.table(["no.", "started", "case", "side", "turns", "time"], rows)
+    else:
+        output.say("There are no rehearsals. Start one with `dialcli chat`.")
+
+
+@app.command()
+def show(
+    context: typer.Context,
+    number: NumberArgument = "last",
+    workspace: WorkspaceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Show the debrief."""
+    from dialcli.cli import output
+    from dialcli.rehearsal.debrief import debrief
+
+    rehearsal = _opened(context, number)
+    if inherited(context, "as_json"):
+        output.print_json(_summary(rehearsal) | {"debrief": debrief(rehearsal), "entries": rehearsal.entries})
+    else:
+        show_debrief(debrief(rehearsal))
+
+
+@app.command()
+def export(
+    context: typer.Context,
+    number: NumberArgument = "last",
+    file: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="A new .md or .html file.")
+    ] = None,
+    html: Annotated[bool, typer.Option("--html", help="HTML on stdout, in place of Markdown.")] = False,
+    workspace: WorkspaceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Write the debrief and the transcript, as Markdown or as one HTML page."""
+    from dialcli.cli import output
+    from dialcli.rehearsal import pages
+    from dialcli.rehearsal.debrief import debrief
+
+    as_json, made = bool(inherited(context, "as_json")), debrief(_opened(context, number))
+    if file:
+        if html and pages.form_of(file) != "html":
+            raise typer.BadParameter("end its name in .html, or leave out --html.", param_hint="--output")
+        pages.save(made, file)
+    if as_json:
+        output.print_json({"file": str(file)} if file else {"page": pages.page(made, "html" if html else "md")})
+    elif file:
+        output.say(f"Wrote {file}.")
+    else:
+        output.print_line(pages.page(made, "html" if html else "md").rstrip().encode())
+
+
+@app.command()
+def delete(
+    context: typer.Context,
+    numbers: Annotated[
+        list[str] | None, typer.Argument(metavar="[NUMBER]...", help="From the list, or `last`.")
+    ] = None,
+    everything: Annotated[bool, typer.Option("--all", help="Every rehearsal.")] = False,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="With --all, do not ask.")] = False,
+    workspace: WorkspaceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Delete for good, with all that was kept from their briefs."""
+    from dialcli.cli import output
+
+    if bool(numbers) == everything:
+        raise typer.BadParameter("give numbers from `dialcli rehearsals`, or --all.")
+    store = open_workspace(context).rehearsals
+    ids = sorted(set(map(store.find, numbers))) if numbers else store.ids()
+    if (
+        everything
+        and ids
+        and not yes
+        and not (sys.stdin.isatty() and typer.confirm(f"Delete all {len(ids)}?", err=True))
+    ):
+        raise DialError("Nothing was deleted. Add --yes to delete every rehearsal for good.")
+    store.erase(ids)
+    if inherited(context, "as_json"):
+        output.print_json({"deleted": ids})
+    else:
+        output.say(
+            f"Deleted {', '.join(map(str, ids)) or 'nothing'}. Files that you exported are still where you put them."
+        )
+
+
+def show_debrief(debrief: "Debrief") -> None:
+    from dialcli.cli import output
+
+    output.say(f"\nDebrief: {debrief.title}", "bold")
+    output.say(f"{debrief.about}\n", "dim")
+    for figure in debrief.figures:
+        output.say(f"{figure.name}: {figure.now}" + (f" (last time {figure.last_time})" if figure.last_time else ""))
+    output.say(f"\n{debrief.caution}", "italic")
+    for part in (part for part in debrief.parts if part.items):
+        output.say(f"\n{part.title}", "bold yellow")
+        for item in part.items:
+            output.say(f"\n{item.note}", "bold", indent=2)
+            for quote in item.quotes:
+                output.say(f"{quote.origin}: {quote.text}", indent=4)
+
+
+def _opened(context: typer.Context, number: str) -> "Rehearsal":
+    from dialcli.rehearsal.session import Rehearsal
+
+    store = open_workspace(context).rehearsals
+    return Rehearsal.open(store, store.find(number))
+
+
+def _summary(rehearsal: "Rehearsal") -> dict[str, object]:
+    matter = rehearsal.matter
+    case = {"title": matter.title, "question": matter.question, "side": matter.side, "briefs": matter.filings}
+    size = {"turns": len(rehearsal.turns), "seconds": round(rehearsal.clock.used)}
+    return {"id": rehearsal.id, "started": rehearsal.started} | case | size | vars(rehearsal.rules)

@@ -1,0 +1,91 @@
+"""What in an answer is worth a second look."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from dialcli import speech
+from dialcli.rehearsal.record import Entry
+from dialcli.tasks import Task
+from dialcli.tasks.moot import sign
+
+_WORDS_A_SECOND = 2.5
+_FAULTS = {"evasive": "The bench did not hear an answer.", "off_topic": "The bench heard another subject."}
+
+
+@dataclass(frozen=True)
+class Remark:
+    note: str
+    words: str
+    """The part of the answer that it is about."""
+
+
+@dataclass(frozen=True)
+class Answer:
+    question: Entry
+    entry: Entry
+    heard: str | None
+    """What the bench found wrong with it."""
+    task: Task
+
+    @property
+    def concession(self) -> Remark | None:
+        signs = self.task.moot.signs
+        if said := next((each for each in self._sentences if sign(signs.conceding).search(_plain(each))), None):
+            return Remark("These words may give something up.", said)
+        if sign(signs.seeks_concession).search(self.question.text) and sign(signs.affirming).match(self._first_words):
+            return Remark("You said yes to a question that sought a concession.", self._start)
+        if self.entry.label == "concession" and not sign(signs.denying).match(self._first_words):
+            return Remark("The classifier read this as a concession.", self._start)
+        return None
+
+    @property
+    def dodge(self) -> Remark | None:
+        if self.heard in _FAULTS:
+            return Remark(_FAULTS[self.heard], self._start)
+        return Remark("The classifier read this as evasive.", self._start) if self.entry.label == "evasive" else None
+
+    @property
+    def contradiction(self) -> Remark | None:
+        note = "The bench heard this as at odds with something that you said before."
+        return Remark(note, self._start) if self.heard == "contradiction" else None
+
+    @property
+    def length(self) -> Remark | None:
+        words = len(self.entry.text.split())
+        if words <= self.task.moot.long_answer and not self.entry.cut_off:
+            return None
+        note = f"{words} words, about {words / _WORDS_A_SECOND:.0f} seconds aloud."
+        return Remark(note + " The bench cut in." * self.entry.cut_off, speech.abridged(self.entry.text, 60))
+
+    @property
+    def late_start(self) -> Remark | None:
+        signs, first = self.task.moot.signs, self._sentences[0]
+        if sign(signs.stalling).match(self._first_words):
+            return Remark("It began with a preamble.", first)
+        asked = speech.sentences(self.question.text)[-1]
+        if sign(signs.yes_or_no).search(asked) and not sign(signs.answering).search(self._first_words):
+            return Remark("The question called for a yes or a no.", first)
+        return None
+
+    @property
+    def _sentences(self) -> list[str]:
+        return speech.sentences(" ".join(self.entry.text.split()))
+
+    @property
+    def _first_words(self) -> str:
+        return speech.sentences(self.task.unaddressed(_plain(self.entry.text)))[0].removeprefix("Well, ")
+
+    @property
+    def _start(self) -> str:
+        return speech.abridged(" ".join(self._sentences[:2]), 60)
+
+
+def answers(turns: Sequence[Entry], task: Task) -> Iterator[Answer]:
+    """The opening answers no question, and is left out."""
+    for number in range(2, len(turns), 2):
+        after = turns[number + 1].move if number + 1 < len(turns) else None
+        yield Answer(turns[number - 1], turns[number], after.heard if after else None, task)
+
+
+def _plain(text: str) -> str:
+    return text.replace("\u2019", "'")

@@ -1,0 +1,60 @@
+"""The slow things behind a rehearsal, each loaded when it is first needed."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from dialcli import progress
+from dialcli.backends import catalog
+from dialcli.backends.llm import LanguageModel
+from dialcli.rehearsal.matter import Papers, prepare
+from dialcli.rehearsal.record import Matter, Rules, Setup
+from dialcli.rehearsal.watching import Watched
+from dialcli.tasks import load_task
+from dialcli.workspace import Workspace
+
+if TYPE_CHECKING:
+    from dialcli.agents.loading import Loader
+    from dialcli.rehearsal.host import Host
+
+
+@dataclass
+class Backstage:
+    workspace: Workspace
+    llm: catalog.Model
+    corpus: str | None = None
+    device: str | None = None
+    _prepared: dict[Papers, Matter] = field(default_factory=dict)
+
+    def fetch(self) -> None:
+        """Download whatever is missing, while the terminal is still free to show it."""
+        from dialcli.backends.encoder import DEFAULT_ENCODER
+        from dialcli.backends.entailment import DEFAULT_ENTAILMENT
+        from dialcli.backends.onnx_model import exported
+
+        catalog.pull(self.llm)
+        exported("encoder", DEFAULT_ENCODER)
+        exported("entailment", DEFAULT_ENTAILMENT)
+
+    def prepare(self, papers: Papers, rules: Rules) -> Setup:
+        if papers not in self._prepared:
+            self._prepared[papers] = prepare(papers, load_task(rules.task), self.loader)
+        return Setup(self._prepared[papers], rules)
+
+    def host(self, setup: Setup) -> "Host":
+        progress.doing("Seating the bench")
+        from dialcli.rehearsal.host import Host
+
+        return Host.load(setup, self.loader, self.model)
+
+    @cached_property
+    def loader(self) -> "Loader":
+        from dialcli.agents.loading import Loader
+
+        return Loader(self.workspace, self.corpus, self.device, keeps_embeddings=False)
+
+    @cached_property
+    def model(self) -> LanguageModel:
+        from dialcli.backends.llama import Llama
+
+        return Watched(Llama(self.llm, self.device))

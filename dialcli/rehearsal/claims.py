@@ -1,0 +1,69 @@
+"""Which sentences make sense when quoted alone, and how much they ask for an answer."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import pairwise
+
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+from dialcli.tasks.moot import Signs, sign
+
+_WORDS = range(9, 41)
+_BEST_LENGTH = 24
+_TERM_USES = 4
+_WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
+# Brackets, ellipses, lists and citations cannot be read aloud.
+_UNSPEAKABLE = re.compile(
+    r"[\[\]§¶•:;]|\. ?\. ?\.|…|\(\w\)\s|\d+ [A-Z][\w. ]{0,12}\.\w* \d|\bat \d|\bApp\. |\(\d{4}\)|\d[a-z]\b"
+)
+
+
+@dataclass(frozen=True)
+class Claim:
+    quote: str
+    grants: bool
+    force: float
+    """From its wording alone, on the scale of a cosine."""
+
+
+def claim(sentence: str, signs: Signs) -> Claim | None:
+    text = sign(signs.connective).sub("", sentence)
+    quote = sign(signs.granting).sub("", text)
+    length, quoted = len(quote.split()), sum(len(part.split()) for part in re.findall('[“"]([^“”"]*)[”"]', quote))
+    balanced = (
+        quote.count("“") == quote.count("”") and quote.count('"') % 2 == 0 and quote.count("(") == quote.count(")")
+    )
+    if length not in _WORDS or not balanced or not quote.rstrip('”"\u2019').endswith(".") or quoted > length / 2:
+        return None
+    if _UNSPEAKABLE.search(quote) or sign(signs.dependent).search(quote) or sign(signs.reported).search(quote):
+        return None
+    force = 0.05 * min(len(sign(signs.contested).findall(quote)), 2) + 0.08 * bool(sign(signs.attacking).search(quote))
+    return Claim(quote, quote != text, force - 0.006 * max(length - _BEST_LENGTH, 0) - 0.15 * quoted / length)
+
+
+class Usage:
+    """How a body of text spells and pairs its words."""
+
+    def __init__(self, sentences: Iterable[str]) -> None:
+        self._inside, self._pairs = Counter[str](), Counter[str]()
+        for sentence in sentences:
+            self._inside.update(_WORD.findall(sentence)[1:])
+            self._pairs.update(_pairs(sentence))
+
+    def clause(self, quote: str) -> str:
+        """Without its full stop, and without its capital unless that is a name's."""
+        first = next(iter(_WORD.findall(quote)), "")
+        common = first.lower() in ENGLISH_STOP_WORDS or self._inside[first.lower()] > self._inside[first]
+        text = quote.replace(first, first.lower(), 1) if common and first != "I" and first.istitle() else quote
+        return re.sub(r'\.(?=[”"\u2019]*$)', "", text)
+
+    def term(self, quote: str) -> str:
+        """A phrase that the writer put in quotation marks, and uses often."""
+        marked = re.findall(r'[“"]([a-z][a-z -]{3,30})[.,]?[”"]', quote)
+        return next((each for each in marked if " " not in each or self._pairs[each] >= _TERM_USES), "")
+
+
+def _pairs(sentence: str) -> list[str]:
+    return [" ".join(pair) for pair in pairwise(_WORD.findall(sentence))]

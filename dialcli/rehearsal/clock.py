@@ -1,0 +1,52 @@
+"""Counsel's time. It runs only while the floor is theirs, so a slow model costs them nothing."""
+
+import time
+from collections.abc import Callable
+from typing import Literal
+
+from dialcli.tasks.moot import Moot
+
+Light = Literal["none", "opening", "green", "white", "red"]
+_WARNING_SHARE = 1 / 3
+
+
+class Clock:
+    def __init__(self, minutes: int, moot: Moot, used: float = 0, now: Callable[[], float] = time.monotonic) -> None:
+        self._allowed = 60 * minutes
+        self._opening = min(60 * moot.opening_minutes, _WARNING_SHARE * self._allowed or 60 * moot.opening_minutes)
+        self._warning = min(60 * moot.warning_minutes, _WARNING_SHARE * self._allowed)
+        self._used, self._now = used, now
+        self._since: float | None = None
+
+    @property
+    def running(self) -> bool:
+        return self._since is not None
+
+    @property
+    def used(self) -> float:
+        return self._used + (0 if self._since is None else self._now() - self._since)
+
+    @property
+    def left(self) -> float:
+        return self._allowed - self.used
+
+    @property
+    def opening_left(self) -> float:
+        return self._opening - self.used
+
+    def start(self) -> None:
+        self._used, self._since = self.used, self._now()
+
+    def stop(self) -> None:
+        self._used, self._since = self.used, None
+
+    def light(self, *, opening: bool) -> Light:
+        if opening and self.opening_left > 0:
+            return "opening"
+        if not self._allowed:
+            return "none"
+        return "red" if self.left <= 0 else "white" if self.left <= self._warning else "green"
+
+
+def minutes_and_seconds(seconds: float) -> str:
+    return "{}:{:02}".format(*divmod(round(abs(seconds)), 60))

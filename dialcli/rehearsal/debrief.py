@@ -1,0 +1,151 @@
+"""The debrief of a rehearsal. It needs only what was stored, and no model."""
+
+import random
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from operator import attrgetter
+
+from dialcli.dialogue import Source
+from dialcli.rehearsal.answers import Answer, Remark, answers
+from dialcli.rehearsal.clock import minutes_and_seconds
+from dialcli.rehearsal.questions import hardest
+from dialcli.rehearsal.record import Entry, Issue, quoted_in
+from dialcli.rehearsal.session import Rehearsal
+from dialcli.rehearsal.wording import cue_for
+
+CAUTION = "These are things to look at, not verdicts: they come from a small classifier and from your wording."
+_NOT_REACHED = 5
+_REMARKS = {
+    "concession": "Possible concessions",
+    "dodge": "Questions that may have been dodged",
+    "contradiction": "Possible contradictions",
+    "length": "Answers that ran long",
+    "late_start": "Answers that did not start with the answer",
+}
+
+
+@dataclass(frozen=True)
+class Quote:
+    origin: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Item:
+    note: str
+    quotes: list[Quote]
+
+
+@dataclass(frozen=True)
+class Part:
+    name: str
+    title: str
+    items: list[Item]
+
+
+@dataclass(frozen=True)
+class Figure:
+    name: str
+    now: str
+    last_time: str | None
+
+
+@dataclass(frozen=True)
+class Debrief:
+    id: int | None
+    title: str
+    about: str
+    question: str
+    figures: list[Figure]
+    parts: list[Part]
+    transcript: list[Quote]
+    caution: str = CAUTION
+
+
+def debrief(rehearsal: Rehearsal) -> Debrief:
+    given, previous = list(answers(rehearsal.turns, rehearsal.task)), rehearsal.previous()
+    parts = [Part(name, title, list(_remarked(given, attrgetter(name)))) for name, title in _REMARKS.items()]
+    if rehearsal.matter.issues:
+        missed = [
+            _issue_item(issue.title, issue) for issue in rehearsal.matter.issues if issue not in rehearsal.reached
+        ]
+        parts.append(Part("issues", "Issues that never came up", missed))
+        parts.append(Part("not_reached", "The hardest questions that were not reached", list(_not_reached(rehearsal))))
+    if previous:
+        title = f"Since rehearsal {previous.id}, on {previous.started.astimezone():%Y-%m-%d}"
+        parts.append(Part("change", title, list(_changes(rehearsal, previous))))
+    then = _figures(previous) if previous else {}
+    figures = [Figure(name, value, then.get(name)) for name, value in _figures(rehearsal).items()]
+    side = f"for the {rehearsal.matter.side}" if rehearsal.matter.side else ""
+    about = [f"{rehearsal.started.astimezone():%Y-%m-%d %H:%M}", side, f"{rehearsal.rules.heat} bench"]
+    transcript = [_said(turn) for turn in rehearsal.turns]
+    matter = rehearsal.matter
+    return Debrief(
+        rehearsal.id, matter.title, ", ".join(filter(None, about)), matter.question, figures, parts, transcript
+    )
+
+
+def _figures(rehearsal: Rehearsal) -> dict[str, str]:
+    given = list(answers(rehearsal.turns, rehearsal.task))
+    figures = {"Time used": minutes_and_seconds(rehearsal.clock.used), "Questions answered": str(len(given))}
+    for name, title in _REMARKS.items():
+        figures[title] = str(sum(getattr(answer, name) is not None for answer in given))
+    if rehearsal.matter.issues:
+        figures["Issues that came up"] = f"{len(rehearsal.reached)} of {len(rehearsal.matter.issues)}"
+    retried = sum(entry.withdrawn and entry.role == "partner" for entry in rehearsal.entries)
+    return figures | {"Answers retried": str(retried)}
+
+
+def _remarked(given: list[Answer], remark_on: Callable[[Answer], Remark | None]) -> Iterator[Item]:
+    for answer in given:
+        if remark := remark_on(answer):
+            yield Item(remark.note, [_said(answer.question), _said(answer.entry, remark.words)])
+
+
+def _not_reached(rehearsal: Rehearsal) -> Iterator[Item]:
+    said, chance = list[str](), random.Random(0)
+    for issue, point in islice(hardest(rehearsal.matter.issues, quoted_in(rehearsal.turns)), _NOT_REACHED):
+        ready = cue_for(point, point.stance, rehearsal.task, said, chance, improvise=False).ready
+        hot = max(rehearsal.task.moot.heats.values(), key=attrgetter("opposing")).leaning
+        said.append(chance.choices(list(ready.values()), [hot.get(act, 1) ** 2 for act in ready])[0][0])
+        yield Item(issue.title, [Quote(_cited(point.sources), said[-1])])
+
+
+def _changes(now: Rehearsal, then: Rehearsal) -> Iterator[Item]:
+    before = {_subject(each): each for each in answers(then.turns, then.task)}
+    for answer in answers(now.turns, now.task):
+        old = before.pop(_subject(answer), None) if _subject(answer) else None
+        if old and bool(old.dodge) != bool(answer.dodge):
+            note = (
+                "This may have been dodged last time, and was not now."
+                if old.dodge
+                else "This was answered last time, and may have been dodged now."
+            )
+            yield Item(note, [_said(answer.question), Quote("You, last time", old.entry.text), _said(answer.entry)])
+    for old in (each for subject, each in before.items() if subject and each.dodge):
+        quotes = [Quote(_cited(old.question.move.sources if old.question.move else ()), old.question.text)]
+        yield Item("This may have been dodged last time, and did not come up now.", quotes)
+    known, reached = {issue.title for issue in then.matter.issues}, {issue.title for issue in then.reached}
+    for issue in (each for each in now.matter.issues if each.title in known - reached):
+        news = "Came up for the first time" if issue in now.reached else "Missed both times"
+        yield _issue_item(f"{news}: {issue.title}", issue)
+
+
+def _subject(answer: Answer) -> str:
+    return next((source.quote for source in answer.question.move.sources), "") if answer.question.move else ""
+
+
+def _issue_item(note: str, issue: Issue) -> Item:
+    source = issue.points[0].source
+    return Item(note, [Quote(source.citation, source.quote)])
+
+
+def _said(turn: Entry, words: str | None = None) -> Quote:
+    origin = f"{turn.speaker or 'You'}, at {minutes_and_seconds(turn.seconds)}"
+    cited = _cited(turn.move.sources) if turn.move else ""
+    return Quote(f"{origin} ({cited})" if cited else origin, words or turn.text)
+
+
+def _cited(sources: tuple[Source, ...]) -> str:
+    return "; ".join(source.citation for source in sources)

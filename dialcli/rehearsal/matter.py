@@ -1,0 +1,105 @@
+"""The case to be argued, as the user gives it and may correct it, and then as it is prepared."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import zip_longest
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from dialcli import progress, speech
+from dialcli.briefs.brief import Brief, Side
+from dialcli.errors import DialError
+from dialcli.files import digest
+from dialcli.rehearsal.record import Filing, Issue, Matter
+from dialcli.tasks import Task
+from dialcli.workspace import Workspace
+
+if TYPE_CHECKING:
+    from dialcli.agents.loading import Loader
+
+_OTHER: dict[Side, Side] = {"petitioner": "respondent", "respondent": "petitioner"}
+_TITLE_WORDS = 12
+_POINTS_IN_CONTEXT = 5
+
+
+@dataclass(frozen=True)
+class Papers:
+    title: str = ""
+    question: str = ""
+    facts: str = ""
+    side: Side | None = None
+    briefs: tuple[Brief, ...] = ()
+    ours: frozenset[str] = frozenset()
+    """The files of counsel's own side."""
+    case: str = ""
+    task: str = ""
+    """Like the case's id, it is known only of a case from a corpus."""
+
+    def with_case(self, workspace: Workspace, corpus: str | None, id: str) -> "Papers":
+        """Only what was known beforehand."""
+        found = workspace.corpora.get(corpus)
+        [dialogue] = workspace.corpora.read(found, [found.find(id)])
+        facts = dialogue.context.strip().rpartition("\n\n")[0] if dialogue.question else dialogue.context
+        title, question = dialogue.title or dialogue.id, self.question or dialogue.question
+        return replace(self, title=title, question=question, facts=facts, case=dialogue.case, task=found.task)
+
+    def with_briefs(self, paths: Sequence[Path]) -> "Papers":
+        """Unless a side is known, counsel's is that of the first brief."""
+        from dialcli.briefs.reading import read_brief
+
+        files = list({path.expanduser().resolve(): path for path in reversed(paths)}.values())[::-1]
+        briefs = [read_brief(path.expanduser()) for path in progress.each("Reading the briefs", files)]
+        if len({brief.file for brief in briefs}) < len(briefs):
+            briefs = [replace(brief, file=str(path)) for brief, path in zip(briefs, files, strict=True)]
+        others = (_OTHER[brief.side] for brief in briefs if brief.side)
+        papers = replace(self, briefs=tuple(briefs)).with_side(self.side or briefs[0].side or next(others, None))
+        title = next((brief.caption for brief in briefs if brief.caption), "")
+        return replace(papers, title=self.title or title, question=self.question or papers.found_question)
+
+    def with_side(self, side: Side | None) -> "Papers":
+        ours = {brief.file for brief in self.briefs if side and brief.side == side}
+        unknown = [brief.file for brief in self.briefs if brief.side is None]
+        return replace(self, side=side, ours=frozenset(ours or unknown[:1]))
+
+    @property
+    def found_question(self) -> str:
+        """As counsel's own side puts it, if it does."""
+        ours_first = sorted(self.briefs, key=lambda brief: brief.file not in self.ours)
+        return next((brief.question for brief in ours_first if brief.question), "")
+
+    @property
+    def filings(self) -> tuple[Filing, ...]:
+        return tuple(Filing(brief.file, brief.pages, brief.file in self.ours) for brief in self.briefs)
+
+
+def prepare(papers: Papers, task: Task, loader: "Loader") -> Matter:
+    from dialcli.experience.prompts import with_question
+    from dialcli.rehearsal.issues import find_issues
+
+    question, issues = " ".join(papers.question.split()), tuple[Issue, ...]()
+    if papers.briefs:
+        sided = [(brief, brief.file in papers.ours) for brief in papers.briefs]
+        issues = find_issues(sided, question, task.moot.signs, loader.embedder, loader.entailment)
+        if not issues:
+            names = " or ".join(brief.file for brief in papers.briefs)
+            raise DialError(f"There is no sentence of argument to quote in {names}. Give a brief written in prose.")
+    stance = f"{task.roles['partner']} argues for the {papers.side}." if papers.side else ""
+    facts = " ".join(filter(None, [stance, papers.facts or _gist(issues)]))
+    aim = question or (issues[0].title if issues else "")
+    context = with_question(f"{facts}\n\n-", aim) if aim else facts
+    files = sorted(brief.file for brief in papers.briefs)
+    docket = next((brief.docket for brief in papers.briefs if brief.docket), "")
+    key = digest(docket or papers.case or speech.words(papers.title) or files or speech.words(question), papers.side)
+    begun = speech.opening(question, _TITLE_WORDS)
+    title = papers.title or ", ".join(files) or begun + "…" * (begun != question) or "Untitled"
+    return Matter(key, title, question, context, papers.side, papers.filings, issues)
+
+
+def _gist(issues: Sequence[Issue]) -> str:
+    """Each side's best points in turn, for an agent that reads only its context."""
+    sides = []
+    for stance, says in (("ours", "Counsel's brief says"), ("theirs", "The other side says")):
+        best = (next((point for point in issue.points if point.stance == stance), None) for issue in issues)
+        points = sorted(filter(None, best), key=lambda point: -point.worth)[:_POINTS_IN_CONTEXT]
+        sides.append([f"{says} that {point.clause}." for point in points])
+    return " ".join(sentence for pair in zip_longest(*sides) for sentence in pair if sentence)

@@ -1,0 +1,108 @@
+"""What a rehearsal stores. These are a stored format: a new field needs a default, and none is renamed."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+from dialcli.dialogue import Move, Role, Source
+
+Stance = Literal["theirs", "record", "ours", "granted"]
+
+
+@dataclass(frozen=True)
+class Point:
+    """A sentence of a brief that can be put to counsel."""
+
+    source: Source
+    stance: Stance
+    clause: str
+    """The sentence, fit to follow "that"."""
+    worth: float
+    term: str = ""
+    contrary: Source | None = None
+    """The other side's sentence that denies it."""
+
+    @property
+    def opposing(self) -> bool:
+        return self.stance in ("theirs", "record")
+
+    @property
+    def sources(self) -> tuple[Source, ...]:
+        return (self.source, self.contrary) if self.contrary else (self.source,)
+
+
+@dataclass(frozen=True)
+class Issue:
+    title: str
+    points: tuple[Point, ...]
+    """The hardest first, and each as unlike those before it as may be."""
+    weight: float
+    """Its share of the briefs."""
+
+    def unasked(self, quoted: Collection[str]) -> list[Point]:
+        return [point for point in self.points if not any(each.quote in quoted for each in point.sources)]
+
+
+@dataclass(frozen=True)
+class Filing:
+    file: str
+    pages: int
+    ours: bool
+
+
+@dataclass(frozen=True)
+class Matter:
+    """The case, with as much of its briefs as a rehearsal needs: it does not open their files again."""
+
+    key: str
+    """The same for every rehearsal of one side of one case."""
+    title: str
+    question: str
+    context: str
+    side: str | None = None
+    filings: tuple[Filing, ...] = ()
+    issues: tuple[Issue, ...] = ()
+
+
+@dataclass(frozen=True)
+class Rules:
+    task: str
+    agent: str
+    llm: str
+    seed: int
+    heat: str
+    judges: int
+    minutes: int
+    """0 for no clock."""
+    improvises: bool
+    """Whether the language model words the questions about a quotation."""
+
+
+@dataclass(frozen=True)
+class Setup:
+    matter: Matter
+    rules: Rules
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A turn of either side."""
+
+    role: Role
+    text: str
+    seconds: float = 0
+    """On the clock when it was said."""
+    speaker: str = ""
+    move: Move | None = None
+    issues: tuple[int, ...] = ()
+    """Those that it spoke of."""
+    label: str | None = None
+    """What the labeller made of an answer."""
+    cut_off: bool = False
+    withdrawn: bool = False
+    """A retry keeps the old turns, out of the argument."""
+
+
+def quoted_in(turns: Iterable[Entry]) -> set[str]:
+    """The sentences of the briefs that were put to counsel."""
+    return {source.quote for turn in turns if turn.move and not turn.move.focus for source in turn.move.sources}

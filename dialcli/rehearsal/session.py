@@ -1,0 +1,101 @@
+"""A rehearsal in progress. Each turn is stored before anything else is done with it."""
+
+import datetime
+from collections.abc import Mapping
+from dataclasses import replace
+
+import msgspec
+
+from dialcli import speech
+from dialcli.rehearsal.clock import Clock, Light
+from dialcli.rehearsal.record import Entry, Issue, Setup
+from dialcli.tasks import load_task
+from dialcli.workspace.rehearsals import RehearsalStore
+
+
+class Rehearsal:
+    """With no store, nothing is kept. With one, it is stored from its first turn on."""
+
+    def __init__(self, setup: Setup, store: RehearsalStore | None, seconds: float = 0) -> None:
+        self.setup, self.matter, self.rules = setup, setup.matter, setup.rules
+        self.task = load_task(setup.rules.task)
+        self.heat = self.task.moot.heats[setup.rules.heat]
+        self.panel = self.task.panel_of(setup.rules.judges)
+        self.clock = Clock(setup.rules.minutes, self.task.moot, seconds)
+        self.id: int | None = None
+        self.started = datetime.datetime.now(datetime.UTC)
+        self.entries: list[Entry] = []
+        self._store = store
+
+    @classmethod
+    def open(cls, store: RehearsalStore, id: int) -> "Rehearsal":
+        stored = store.get(id)
+        rehearsal = cls(msgspec.json.decode(stored.setup, type=Setup), store, stored.seconds)
+        rehearsal.id, rehearsal.started = id, stored.started
+        rehearsal.entries = [msgspec.json.decode(turn, type=Entry) for turn in stored.turns]
+        return rehearsal
+
+    @property
+    def turns(self) -> list[Entry]:
+        return [entry for entry in self.entries if not entry.withdrawn]
+
+    @property
+    def awaits_reply(self) -> bool:
+        return bool(self.turns) and self.turns[-1].role == "partner"
+
+    @property
+    def light(self) -> Light:
+        return self.clock.light(opening=not self.turns)
+
+    @property
+    def reached(self) -> list[Issue]:
+        numbers = {number for turn in self.turns for number in turn.issues}
+        return [issue for number, issue in enumerate(self.matter.issues) if number in numbers]
+
+    def previous(self) -> "Rehearsal | None":
+        """The last one of this matter in which a question was answered."""
+        if not self._store:
+            return None
+        earlier = [id for id in self._store.ids(self.matter.key) if self.id is None or id < self.id]
+        return next((each for id in reversed(earlier) if len((each := self.open(self._store, id)).turns) > 2), None)
+
+    def answer(self, text: str, *, cut_off: bool = False) -> None:
+        self.clock.stop()
+        self._save({len(self.entries): Entry("partner", text, self.clock.used, cut_off=cut_off)})
+
+    def reply(self, answer: Entry, question: Entry) -> None:
+        """Take the last answer as it was read, and the question that follows it."""
+        self._save({self._standing()[-1]: answer, len(self.entries): replace(question, seconds=self.clock.used)})
+
+    def withdraw(self) -> str | None:
+        """Take back the last answer and whatever followed it, and return its text."""
+        numbers = self._standing()[-1 if self.awaits_reply else -2 :]
+        if not numbers:
+            return None
+        self._save({number: replace(self.entries[number], withdrawn=True) for number in numbers})
+        return self.entries[numbers[0]].text
+
+    def leave(self) -> None:
+        self.clock.stop()
+        if self.id is not None:
+            self._save({})
+
+    def cut_in(self, draft: str) -> tuple[str, str] | None:
+        """Where the bench would interrupt: the finished sentences, and the one just begun."""
+        if not self.heat.cuts_in_at or self.light == "opening":
+            return None
+        *finished, begun = speech.sentences(draft)
+        if len(begun.split()) > 1 or len(" ".join(finished).split()) < self.heat.cuts_in_at:
+            return None
+        return draft[: draft.rindex(begun)].strip(), draft[draft.rindex(begun) :]
+
+    def _standing(self) -> list[int]:
+        return [number for number, entry in enumerate(self.entries) if not entry.withdrawn]
+
+    def _save(self, changed: Mapping[int, Entry]) -> None:
+        if self._store:
+            if self.id is None:
+                self.id = self._store.add(self.matter.key, msgspec.json.encode(self.setup).decode())
+            encoded = {number: msgspec.json.encode(entry).decode() for number, entry in changed.items()}
+            self._store.save(self.id, self.clock.used, len(self.entries), encoded)
+        self.entries = list((dict(enumerate(self.entries)) | dict(changed)).values())

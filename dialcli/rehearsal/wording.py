@@ -1,0 +1,63 @@
+"""Turns that put a quotation to counsel."""
+
+import random
+import re
+from collections.abc import Sequence
+from string import Formatter
+
+from dialcli.dialogue import Cue
+from dialcli.rehearsal.record import Point
+from dialcli.tasks import Task
+
+_REMEMBERED = 12
+_CLAUSE_WORDS = 28
+# Within a question, a second clause or a dash leaves the listener behind.
+_INVOLVED = re.compile(
+    r"—|--|^(?:if|when|because|although|while|even|whatever|where|as|given|to|in|by|for|under)\b", re.I
+)
+
+
+def cue_for(point: Point, frames: str, task: Task, said: Sequence[str], chance: random.Random, improvise: bool) -> Cue:
+    """Wordings that are among the last things `said` are left out, while any other remains."""
+    known, quote = task.moot.frames["clash" if point.contrary else frames], point.source.quote
+    fits = len(point.clause.split()) <= _CLAUSE_WORDS and not _INVOLVED.search(point.clause)
+    laws = [law for law in task.cited(quote) if " v. " not in law]
+    slots = {
+        "quote": _quoted(_capitalised(quote)),
+        "contrary": _quoted(_capitalised(point.contrary.quote)) if point.contrary else "",
+        "clause": _quoted(point.clause) if fits else "",
+        "term": _quoted(point.term) if point.term else "",
+        "authority": _with_article(laws[0]) if laws else "",
+    }
+    lead = chance.choice(_fresh(known.leads, said[-2:]) or known.leads).format_map(slots)
+    usable = {act: [form for form in forms if all(map(slots.get, _slots(form)))] for act, forms in known.acts.items()}
+    fresh = {act: _fresh(forms, said[-_REMEMBERED:]) for act, forms in usable.items()}
+
+    def whole(form: str) -> str:
+        return form.format_map(slots) if {"quote", "clause"} & _slots(form) else f"{lead} {form.format_map(slots)}"
+
+    ready = {
+        act: tuple(map(whole, forms)) for act, forms in (fresh if any(fresh.values()) else usable).items() if forms
+    }
+    return Cue(ready=ready, lead=lead if improvise else "", sources=tuple(each for each in point.sources if each.file))
+
+
+def _slots(form: str) -> set[str]:
+    return {name for _, name, _, _ in Formatter().parse(form) if name}
+
+
+def _fresh(forms: Sequence[str], said: Sequence[str]) -> list[str]:
+    marks = {form: max((words for words, *_ in Formatter().parse(form)), key=len) for form in forms}
+    return [form for form in forms if not any(marks[form] in text for text in said)]
+
+
+def _quoted(text: str) -> str:
+    return "“{}”".format(text.translate(str.maketrans('“”"', "\u2018\u2019'")))
+
+
+def _capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def _with_article(law: str) -> str:
+    return law if re.search(r"\d|\b[IVX]+$", law) else f"the {law.removeprefix('The ')}"

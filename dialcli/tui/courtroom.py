@@ -1,0 +1,115 @@
+"""What the moot's screen shows: turns, the bench, the clock and the side panel."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import groupby
+
+from textual.content import Content
+from textual.message import Message
+from textual.widgets import Static
+
+from dialcli.rehearsal.clock import minutes_and_seconds
+from dialcli.rehearsal.reasons import reasons
+from dialcli.rehearsal.record import Entry
+from dialcli.rehearsal.session import Rehearsal
+from dialcli.tui.look import literal
+
+_COLOURS = "#d9a441", "#c58af9", "#7bc47f", "#f08fb0", "#5fd0c5", "#f29e6d", "#b8c85f", "#9aa7ff", "#d7b899"
+_LIGHTS = {"opening": "$secondary", "green": "$success", "white": "#ffffff", "red": "$error", "none": "$text-muted"}
+_MUTED = "$text-muted"
+
+
+class TurnView(Static):
+    @dataclass
+    class Picked(Message):
+        turn: Entry
+
+    def __init__(self, rehearsal: Rehearsal, turn: Entry) -> None:
+        colour, move = _colour(rehearsal, turn.speaker) if turn.role == "agent" else "$secondary", turn.move
+        tags = [minutes_and_seconds(turn.seconds), "pressing" * bool(move and move.pressing), "cut off" * turn.cut_off]
+        head = literal(turn.speaker or "You", f"bold {colour}") + literal(f"  {' · '.join(filter(None, tags))}", _MUTED)
+        cited = [literal(f"↳ {source.citation}", f"italic {_MUTED}") for source in (move.sources if move else ())]
+        super().__init__(Content("\n").join([head, literal(turn.text), *cited]), classes=turn.role)
+        self.turn = turn
+        if turn.role == "agent":
+            self.styles.border_left = "outer", colour
+
+    def on_click(self) -> None:
+        if self.turn.move:
+            self.post_message(self.Picked(self.turn))
+
+
+def clock_face(rehearsal: Rehearsal, *, paused: bool) -> Content:
+    clock, light = rehearsal.clock, rehearsal.light
+    time = minutes_and_seconds(clock.left if rehearsal.rules.minutes else clock.used)
+    # In words too, for a terminal without colour.
+    words = {
+        "opening": f"opening {minutes_and_seconds(clock.opening_left)} · {time}",
+        "white": f"{time} left",
+        "red": f"{time} over",
+    }
+    style = f"bold {_LIGHTS[light]}" + " reverse" * (light in ("white", "red"))
+    return literal(f" {'paused' if paused else '●'} {words.get(light, time)} ", style)
+
+
+def bench_line(rehearsal: Rehearsal) -> Content:
+    speaking, role = (
+        next((turn.speaker for turn in reversed(rehearsal.turns) if turn.speaker), ""),
+        rehearsal.task.roles["agent"],
+    )
+    names = [
+        literal(
+            f" {judge.name.removeprefix(role).strip() or role} ",
+            _colour(rehearsal, judge.name) + " reverse" * (judge.name == speaking),
+        )
+        for judge in rehearsal.panel
+    ]
+    return Content.assemble((f"{rehearsal.rules.heat} bench ", _MUTED), *names)
+
+
+def issues_line(rehearsal: Rehearsal) -> Content:
+    reached, count = len(rehearsal.reached), len(rehearsal.matter.issues)
+    return (
+        Content.assemble(("issues ", _MUTED), ("■" * reached, "$primary"), ("□" * (count - reached), _MUTED))
+        if count
+        else Content()
+    )
+
+
+def why(rehearsal: Rehearsal, turn: Entry | None) -> Content:
+    blocks = []
+    for heading, rows in groupby(reasons(rehearsal, turn) if turn else (), key=lambda row: row[0]):
+        lines = [line for _, fact, detail in rows for line in (literal(fact), literal(detail, _MUTED)) if line.plain]
+        blocks.append(Content("\n").join([literal(heading, "bold $primary"), *lines]))
+    idle = "This agent gives no reasons." if turn else "The reasons for each question will show here."
+    return Content("\n\n").join(blocks) if blocks else literal(idle, _MUTED)
+
+
+def the_case(rehearsal: Rehearsal) -> Content:
+    return Content("\n").join(_case_lines(rehearsal))
+
+
+def _case_lines(rehearsal: Rehearsal) -> Iterator[Content]:
+    matter = rehearsal.matter
+    if matter.issues:
+        yield literal("Issues", "bold $primary")
+    for issue in matter.issues:
+        yield (
+            literal("■ ", "$primary") + literal(issue.title)
+            if issue in rehearsal.reached
+            else literal(f"□ {issue.title}", _MUTED)
+        )
+    yield literal("\n" * bool(matter.issues) + "Question presented", "bold $primary")
+    yield literal(matter.question or "None was given.")
+    if matter.filings:
+        yield literal("\nBriefs", "bold $primary")
+    elif facts := matter.context.rpartition("\n\n")[0]:
+        yield from (literal("\nFacts", "bold $primary"), literal(facts))
+    for each in matter.filings:
+        yield literal(each.file) + literal("  yours" if each.ours else "  the other side", _MUTED)
+
+
+def _colour(rehearsal: Rehearsal, name: str) -> str:
+    return next(
+        (colour for judge, colour in zip(rehearsal.panel, _COLOURS, strict=False) if judge.name == name), _COLOURS[0]
+    )

@@ -1,0 +1,123 @@
+"""The debrief on screen."""
+
+from pathlib import Path
+from typing import ClassVar
+
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, Vertical, VerticalScroll
+from textual.content import Content
+from textual.screen import ModalScreen, Screen
+from textual.widgets import Footer, Input, OptionList, Static
+
+from dialcli.errors import DialError
+from dialcli.progress import printable
+from dialcli.rehearsal import pages
+from dialcli.rehearsal.debrief import Debrief, Part, Quote
+from dialcli.tui.look import literal
+
+_SHORT_NAMES = {
+    "concession": "Concessions",
+    "dodge": "Dodged",
+    "contradiction": "Contradictions",
+    "length": "Ran long",
+    "late_start": "Answer not first",
+    "issues": "Issues missed",
+    "not_reached": "Not reached",
+    "change": "Since last time",
+}
+
+
+class SaveDialog(ModalScreen[None]):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss", "Back")]
+
+    def __init__(self, debrief: Debrief, suffix: str) -> None:
+        super().__init__()
+        self._debrief, self._file = debrief, f"debrief-{debrief.id}.{suffix}" if debrief.id else f"debrief.{suffix}"
+
+    def compose(self) -> ComposeResult:
+        with Vertical(classes="dialog") as dialog:
+            dialog.border_title = "Save the debrief as"
+            yield Input(self._file)
+            yield Static(id="problem")
+        yield Footer(compact=True)
+
+    def on_input_submitted(self, event: Input.Submitted) -> None:
+        try:
+            pages.save(self._debrief, path := Path(event.value.strip()).expanduser())
+        except (DialError, OSError, RuntimeError) as error:
+            self.query_one("#problem", Static).update(literal(str(error)))
+        else:
+            self.app.notify(printable(f"Wrote {path.resolve()}"), markup=False)
+            self.dismiss()
+
+
+class DebriefScreen(Screen[None]):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("escape", "dismiss", "Argue on"),
+        Binding("pagedown,space", "page(1)", "Scroll", key_display="pgdn", priority=True),
+        Binding("pageup", "page(-1)", show=False, priority=True),
+        Binding("m", "save('md')", "Save Markdown"),
+        Binding("h", "save('html')", "Save HTML"),
+    ]
+
+    def __init__(self, debrief: Debrief, closing: str = "") -> None:
+        super().__init__()
+        self._debrief, self._last_words = debrief, closing
+
+    def compose(self) -> ComposeResult:
+        yield Static(literal(f"Debrief: {self._debrief.title}"), classes="bar title")
+        with Horizontal():
+            yield OptionList("Overview", *map(_entry, self._debrief.parts), id="parts", classes="field")
+            yield VerticalScroll(id="findings", classes="field")
+        yield Footer(compact=True)
+
+    def action_save(self, suffix: str) -> None:
+        self.app.push_screen(SaveDialog(self._debrief, suffix))
+
+    def action_page(self, direction: int) -> None:
+        view = self.query_one("#findings")
+        view.scroll_relative(y=direction * (view.size.height - 2), animate=False)
+
+    @on(OptionList.OptionHighlighted)
+    async def _show(self, event: OptionList.OptionHighlighted) -> None:
+        view, part = self.query_one("#findings"), [None, *self._debrief.parts][event.option_index]
+        view.border_title = literal(part.title if part else self._debrief.about)
+        await view.remove_children()
+        await view.mount_all(_findings(part) if part else self._overview())
+        view.scroll_home(animate=False)
+
+    def _overview(self) -> list[Static]:
+        figures = self._debrief.figures
+        width, compared = max(len(figure.name) for figure in figures), figures[0].last_time is not None
+        head = [literal(f"{'now':>{width + 6}}{'last':>6}", "$text-muted")] * compared
+        rows = [
+            Content.assemble(
+                f"{each.name:{width}}", (f"{each.now:>6}", "bold"), (f"{each.last_time or '':>6}", "$text-muted")
+            )
+            for each in figures
+        ]
+        closing = [Static(literal(self._last_words, "bold $primary"), classes="closing")] if self._last_words else []
+        return [
+            *closing,
+            Static(Content("\n").join([*head, *rows])),
+            Static(literal(self._debrief.caution), classes="note aside"),
+        ]
+
+
+def _entry(part: Part) -> Content:
+    return literal(f"{_SHORT_NAMES[part.name]:17}{len(part.items):2}", "" if part.items else "$text-muted")
+
+
+def _findings(part: Part) -> list[Static]:
+    shown = [
+        widget
+        for item in part.items
+        for widget in (Static(literal(item.note, "bold"), classes="note"), *map(_quotation, item.quotes))
+    ]
+    return shown or [Static("None.", classes="aside")]
+
+
+def _quotation(quote: Quote) -> Static:
+    return Static(literal(f"{quote.origin}\n", "$text-muted") + literal(quote.text), classes="quotation")

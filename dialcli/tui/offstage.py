@@ -1,0 +1,58 @@
+"""Slow work, off the screen's thread."""
+
+import asyncio
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+from textual.content import Content
+
+from dialcli import progress
+from dialcli.tui.look import literal
+
+_Result = TypeVar("_Result")
+_SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
+_BAR = 12
+
+
+class _Stopped(BaseException):
+    pass
+
+
+class Offstage:
+    """One job at a time, as the models cannot be shared. A cancelled job ends when it next reports progress."""
+
+    def __init__(self) -> None:
+        self._thread = ThreadPoolExecutor(max_workers=1)
+        self._doing: tuple[str, float | None] = "", None
+
+    async def run(self, job: Callable[[], _Result], label: str) -> _Result:
+        unwanted = threading.Event()
+
+        def listen(doing: str, share: float | None) -> None:
+            if unwanted.is_set():
+                raise _Stopped
+            self._doing = doing, share
+
+        def work() -> _Result:
+            with progress.shown_by(listen):
+                listen(label, None)
+                return job()
+
+        try:
+            return await asyncio.get_running_loop().run_in_executor(self._thread, work)
+        finally:
+            unwanted.set()
+
+    def status(self) -> Content:
+        doing, share = self._doing
+        done = round(_BAR * min(share or 0, 1))
+        bar = [("━" * done, "$primary"), ("━" * (_BAR - done), "$panel")] if share else []
+        return Content.assemble(
+            (_SPINNER[int(10 * time.monotonic()) % len(_SPINNER)], "$primary"), " ", literal(doing), " ", *bar
+        )
+
+    def close(self) -> None:
+        self._thread.shutdown(cancel_futures=True)

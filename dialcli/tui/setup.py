@@ -1,0 +1,116 @@
+"""What was read from the papers, for the user to check, and the rules of the rehearsal."""
+
+from dataclasses import replace
+from typing import ClassVar, get_args
+
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, VerticalScroll
+from textual.content import Content
+from textual.screen import Screen
+from textual.widget import Widget
+from textual.widgets import Button, Footer, Input, Select, SelectionList, Static, TextArea
+
+from dialcli.briefs.brief import Brief, Side
+from dialcli.progress import printable
+from dialcli.rehearsal.matter import Papers
+from dialcli.rehearsal.record import Rules
+from dialcli.tasks import load_task
+from dialcli.tui.look import literal
+
+
+class SetupScreen(Screen[tuple[Papers, Rules]]):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("ctrl+s", "begin", "Begin", priority=True),
+        Binding("tab", "app.focus_next", "Next field"),
+    ]
+
+    def __init__(self, papers: Papers, rules: Rules) -> None:
+        super().__init__()
+        self._papers, self._rules, self._task_rules = papers, rules, load_task(rules.task)
+        self._first = "#begin" if papers.question else "#question"
+
+    def compose(self) -> ComposeResult:
+        papers, rules, task = self._papers, self._rules, self._task_rules
+        yield Static(literal(papers.title or "Your case"), classes="bar title")
+        with VerticalScroll(id="form", can_focus=False):
+            if papers.briefs:
+                briefs = [(_about(brief), brief.file, brief.file in papers.ours) for brief in papers.briefs]
+                yield _titled(SelectionList(*briefs), "Briefs: yours are ticked")
+            unknown = "It was not found in the briefs: type it here." if papers.briefs else "What must be decided?"
+            yield _titled(_editor(papers.question, "question", unknown), "Question presented")
+            if papers.facts or not papers.briefs:
+                yield _titled(_editor(papers.facts, "facts", "What happened? You may leave this empty."), "Facts")
+            with Horizontal(id="rules"):
+                sides = [(side, side) for side in get_args(Side)]
+                yield _titled(
+                    Select(sides, value=papers.side or Select.NULL, prompt="neither", id="side", compact=True),
+                    "Your side",
+                )
+                yield _titled(_choice(list(task.moot.heats), rules.heat, "heat"), "Bench")
+                counts = [str(count + 1) for count in range(max(len(task.panel), rules.judges))]
+                yield _titled(_choice(counts, str(rules.judges), "judges"), "Judges")
+                yield _titled(Input(str(rules.minutes), restrict=r"[0-9]{0,3}", id="minutes"), "Minutes")
+            yield Static(id="about", classes="aside")
+        with Horizontal(id="go"):
+            yield Static(literal(f"{rules.agent}, with {rules.llm}"), classes="aside")
+            yield Button("Begin", "primary", id="begin", compact=True)
+        yield Footer(compact=True)
+
+    def on_mount(self) -> None:
+        self.query_one(self._first).focus()
+
+    @on(Select.Changed, "#heat")
+    def _tell_of_heat(self, event: Select.Changed) -> None:
+        about = self._task_rules.moot.heats[str(event.value)].about
+        self.query_one("#about", Static).update(literal(f"A {event.value} bench {about}."))
+
+    @on(Select.Changed, "#side")
+    def _change_side(self, event: Select.Changed) -> None:
+        side = next((side for side in get_args(Side) if side == event.value), None)
+        if side == self._papers.side:
+            return
+        found, self._papers = self._papers.found_question, self._papers.with_side(side)
+        for briefs in self.query(SelectionList):
+            briefs.deselect_all()
+            for file in self._papers.ours:
+                briefs.select(file)
+        if found and (question := self.query_one("#question", TextArea)).text == printable(found):
+            question.text = printable(self._papers.found_question)
+
+    @on(Button.Pressed)
+    def action_begin(self) -> None:
+        texts = {editor.id: editor.text.strip() for editor in self.query(TextArea)}
+        if not (texts["question"] or texts.get("facts") or self._papers.briefs):
+            self.notify("Say what the question is, so that the bench has something to ask about.", severity="warning")
+            self.query_one("#question").focus()
+            return
+        ours = frozenset(file for briefs in self.query(SelectionList) for file in briefs.selected)
+        papers = replace(self._papers, question=texts["question"], facts=texts.get("facts", ""), ours=ours)
+        heat, judges = (str(self.query_one(id, Select).value) for id in ("#heat", "#judges"))
+        minutes = int(self.query_one("#minutes", Input).value or 0)
+        self.dismiss((papers, replace(self._rules, heat=heat, judges=int(judges), minutes=minutes)))
+
+
+def _about(brief: Brief) -> Content:
+    argued = sum(section.part == "argument" for section in brief.sections)
+    facts = [
+        brief.side or "side not found",
+        f"{brief.pages} pages" * (brief.pages > 1),
+        f"{argued} sections" * (argued > 1),
+    ]
+    return Content.assemble(literal(brief.file), "  ", literal(", ".join(filter(None, facts)), "$text-muted"))
+
+
+def _editor(text: str, id: str, placeholder: str) -> TextArea:
+    return TextArea(printable(text), id=id, placeholder=placeholder, highlight_cursor_line=False)
+
+
+def _choice(names: list[str], value: str, id: str) -> Select[str]:
+    return Select([(name, name) for name in names], value=value, allow_blank=False, id=id, compact=True)
+
+
+def _titled(widget: Widget, title: str) -> Widget:
+    widget.border_title = title
+    return widget.add_class("field")

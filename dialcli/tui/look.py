@@ -17,7 +17,12 @@ THEME = Theme(
     background="#14161b",
     surface="#1c1f26",
     panel="#272b35",
-    variables={"footer-key-foreground": "#d9a441", "footer-background": "#1c1f26"},
+    variables={
+        "text-muted": "#949ba8",
+        "button-focus-text-style": "bold",
+        "footer-key-foreground": "#d9a441",
+        "footer-background": "#1c1f26",
+    },
 )
 
 

@@ -50,13 +50,12 @@ class Casing:
             return word.lower()
         if re.search(r"\d\w*\)?\($", found.string[: found.start()]):
             return word.lower() if len(word) == 1 else word
-        votes: Counter[str] = Counter()
-        for pair, place in ((f"{before} {word}", 1), (f"{word} {after}", 0)):
-            for spelling, count in self._spellings.get(pair.lower(), Counter()).items():
-                votes[spelling.split()[place]] += count
-        if word == "A" and not votes:
+        for pair, place in sorted(((f"{word} {after}", 0), (f"{before} {word}", 1)), key=lambda pair: -len(pair[0])):
+            if votes := self._spellings.get(pair.lower()):
+                return votes.most_common(1)[0][0].split()[place]
+        if word == "A":
             return "a"
-        votes = votes or self._spellings.get(word.lower(), Counter())
+        votes = self._spellings.get(word.lower())
         return votes.most_common(1)[0][0] if votes else word if _INITIALISM.fullmatch(word) else word.lower()
 
     def _in_name(self, found: re.Match[str]) -> str:

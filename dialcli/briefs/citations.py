@@ -11,18 +11,19 @@ _REPORTER = r"\d+ (?:[A-Z][\w\u2019']*\. ?[A-Z\d\u00a7a]|WL )"
 OPENING = re.compile(rf"\(?(?:(?i:{_SIGNAL})|{_RECORD}|{_REPORTER})")
 
 _SIGNALLED = re.compile(rf"\(?(?:{_SIGNAL}|compare\b.*\d)", re.IGNORECASE)
+_ADDRESS = re.compile(r"\bavailable at \S+[./]\w|https?://")
 _CASE_NAME = re.compile(r"(?:[A-Z][\w.\u2019'&-]* ){1,6}v\. ")
 _PARENTHESIS = re.compile(r"\([^()]*\)")
 _SMALL_WORD = re.compile(r"(?<![\w.\u2019'-])[a-z][a-z\u2019']+")
 _OF_CITATIONS = re.compile(
     r"of|the|and|at|in|re|et|al|ex|rel|for|on|to|de|seq|supra|infra|notes?|nn|pp|eds?|art|cl|ch|cmt|cert|denied|id|ibid"
-    r"|see|also|cf|generally|slip|op|amend|para|pt|vs|ante|post|available|https?|www|(?:aff|rev).[dg]|other|grounds"
+    r"|see|also|cf|generally|slip|op|amend|para|pt|vs|ante|post|available|https?|www|(?:aff|rev).[dg]|other|grounds|advisory|committee(?:.s)?"
 )
 _PAUSE = re.compile(r"[,;][\u201d\u2019\"]* |(?<=[\u201d\"]) | (?=\()")
 
 
 def is_citation(sentence: str) -> bool:
-    if _SIGNALLED.match(sentence):
+    if _SIGNALLED.match(sentence) or _ADDRESS.search(sentence):
         return True
     words = _prose_words(sentence)
     return not words or (len(words) < 2 and any(map(str.isdigit, sentence)))
@@ -32,12 +33,12 @@ def without_trailing_citation(sentence: str) -> str:
     """What is left has no full stop, since the page has none there."""
     for pause in _PAUSE.finditer(sentence):
         head, tail = sentence[: pause.end()], sentence[pause.end() :]
-        cited_case = pause[0] != " " and pause[0] != ", " and _CASE_NAME.match(tail)
+        cited_case = pause[0] != " " and head.count(" ") > 4 and _CASE_NAME.match(tail)
         if not (OPENING.match(tail) or cited_case) or head.count("(") != head.count(")"):
             continue
-        if any(map(str.isdigit, tail)) or "id." in tail.lower():
-            if not _prose_words(tail) and not re.search(r"\b(?:in|under|of|by|to|and|at) $", head):
-                return head.rstrip(",; ")
+        cites = any(map(str.isdigit, tail)) or "id." in tail.lower()
+        if cites and not _prose_words(tail) and ", and " not in _PARENTHESIS.sub("", tail):
+            return head.rstrip(",; ")
     return sentence
 
 

@@ -14,7 +14,7 @@ _GAP = re.compile(
 )
 _ENCLOSED = re.compile(r"\u201c[^\u201c\u201d]*\u201d|(?<![^\s(\[\u2014])\"[^\"]*\"|\((?:[^()]|\([^()]*\))*\)")
 _LAST_WORD = re.compile(r"[\w.\u2019']*$")
-_INITIALS = re.compile(r"(?:[A-Za-z]{1,2}\.)+[A-Za-z]|[A-Z]|[A-Z][b-df-hj-np-tv-xz]+")
+_INITIALS = re.compile(r"(?:[A-Za-z]{1,2}\.)+[A-Za-z]|[A-Z]|[B-DF-HJ-NP-TV-XZ][b-df-hj-np-tv-xz]+")
 _NEVER_LAST = re.compile(r"v|vs|mr|mrs|ms|dr|prof|hon|messrs|e\.g|i\.e|cf|viz|pp?|nn?")
 _ABBREVIATION = re.compile(
     r"adm|admin|aff|agric|al|ala|am|amend|ann|app|approx|apps|appx|apr|ariz|ark|art|arts|assoc|assocs|atl|att|aug|auth|auto"
@@ -69,11 +69,13 @@ def _ends_sentence(text: str, gap: re.Match[str]) -> bool:
     if _NEVER_LAST.fullmatch(word.lower()) and word not in ("P", "N"):
         return False
     abbreviation = _ABBREVIATION if word[:1].isupper() else _SMALL_ABBREVIATION
-    if word.isupper() and word.isalpha() and len(word) > 1 and not after.split()[0].isupper():
+    if word.isupper() and word.isalpha() and len(word) > 1 and after[:2].istitle() and after[1:2].islower():
         return True
     if not (_INITIALS.fullmatch(word) or abbreviation.fullmatch(word.lower())):
         return bool(word) or before.endswith((*_CLOSERS, "%", ". . .", "...", ". . . "))
-    return bool(_SENTENCE_START.match(after) or re.match(r"See |Id\.|Ibid\.|Pet\. App|J\.?A\.? ?\d", after))
+    return bool(
+        _SENTENCE_START.match(after) or re.match(r"See |Cf\. |Accord |Id\.|Ibid\.|Pet\. App|J\.?A\.? ?\d", after)
+    )
 
 
 def _is_whole(sentence: str) -> bool:

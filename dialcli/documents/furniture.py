@@ -4,10 +4,10 @@ import re
 from collections import Counter, defaultdict
 
 from dialcli.documents.document import NOTE_MARK, Line
+from dialcli.documents.numerals import ROMAN
 
 FEWEST_LINE_NUMBERS = 12
 _EDGE = 4
-_ROMAN = [tens + units for tens in ("", "x", "xx", "xxx", "xl") for units in "|i|ii|iii|iv|v|vi|vii|viii|ix".split("|")]
 _STAMP = re.compile(
     r"^(?:USCA\w* |Appellate |Appeal: )?Case\b[:# ]*\d.*\b(?:Doc(?:ument)?|Page|DktEntry|Filed|ECF)\b"
     r"|^USCA\w* (?:Case|Appeal)\b|\bPage ?ID\b[ #:.]*\d|^NYSCEF DOC|^FILED: .* CLERK|\bDate Filed: \d|^Document: \d",
@@ -92,4 +92,4 @@ def _count(line: Line, numeral: str) -> tuple[str, int]:
     numeral = numeral.lower()
     if numeral[0].isdecimal():
         return "appendix" if numeral.endswith("a") else "arabic", line.page - int(numeral.rstrip("a"))
-    return "roman", line.page - (_ROMAN.index(numeral) if numeral in _ROMAN else 0)
+    return "roman", line.page - (ROMAN.index(numeral) if numeral in ROMAN else 0)

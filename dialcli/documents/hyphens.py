@@ -11,6 +11,7 @@ _RESUMED = re.compile(r"[^\W\d_]+")
 _HYPHENATED_STARTS = {"self", "ill", "well", "quasi", "cross", "half", "post", "all"}
 _SOLID_STARTS = re.compile(r"with|there|where|here|over|under|out|for|fore|how|any|some|not|can|the|pro|per|counter")
 _SOLID_ENDS = re.compile(r"able|less|ship|ally|ever|self|selves|ward|wise|hood|age|ate|ant|ion|ions|ties|red|led")
+_ADVERB = re.compile(r"\w{3,}(?<!p)ly")
 _STEM = 3
 
 
@@ -38,7 +39,10 @@ class Hyphens:
             start, end = _BROKEN.search(above[-42:]), _RESUMED.match(line)
             if start and end and end[0] in ("and", "or") and start[1] + end[0] not in self._stems:
                 return f"{above} {between}"
-            return (above[:-1] if start and end and self._only_breaks(start[1], end[0]) else above) + between
+            # As in "separation-of-" and "powers".
+            in_compound = start and above.endswith(f"-{start[0]}") and start[1] in ("of", "to", "and", "the", "by")
+            rejoins = start and end and not in_compound and self._only_breaks(start[1], end[0])
+            return (above[:-1] if rejoins else above) + between
         return f"{above} {between}"
 
     def _only_breaks(self, start: str, end: str) -> bool:
@@ -51,7 +55,7 @@ class Hyphens:
             return False
         if _SOLID_ENDS.fullmatch(end) or (start + end)[: max(len(start) + 2, len(start + end) - _STEM)] in self._stems:
             return True
-        if start in _HYPHENATED_STARTS and len(end) > 3:
+        if (start in _HYPHENATED_STARTS or _ADVERB.fullmatch(start)) and len(end) > 3:
             return False
         two_words = all(len(half) > 2 and half in self._spellings for half in (start, end))
         return not two_words or _SOLID_STARTS.fullmatch(start) is not None

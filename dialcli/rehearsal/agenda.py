@@ -20,7 +20,11 @@ from dialcli.tasks import Task
 _SPOKEN_OF = 0.68
 _ANSWERS = 0.55
 _REBUTTALS_WEIGHED = 4
-_IN_PLAY = 2
+_IN_PLAY = 3
+_NEAR_BONUS = 0.4
+_LATER_PENALTY = 0.02
+"""A brief puts its main argument first."""
+_SIDE_BONUS = 0.3
 _SENTENCES_HEARD = 40
 
 
@@ -55,13 +59,7 @@ class Agenda:
         spent = len(asked) % heat.turns_an_issue == 0
         open_issues = [number for number, issue in enumerate(issues) if issue.unasked(used)]
         if spent and open_issues:
-            visits = Counter(number for turn in asked for number in turn.issues)
-            near = {issue: 0.0 for issue, _ in self._points}
-            for (issue, _), likeness in zip(self._points, nearness, strict=True):
-                near[issue] = max(near[issue], likeness)
-            number = max(open_issues, key=lambda each: (-visits[each], near[each] + 2 * issues[each].weight))
-            points, opposing = issues[number].unasked(used), chance.random() < heat.opposing
-            point = chance.choice(([each for each in points if each.opposing == opposing] or points)[:_IN_PLAY])
+            number, point = self._new_point(open_issues, asked, used, nearness, chance.random() < heat.opposing, chance)
             return Step(self._cue(point, point.stance, said, chance), number, follows_up=False)
         if chance.random() < 0.6 * heat.opposing and (found := self._rebuttal(turns[-1].text, nearness, used)):
             return Step(self._cue(found[1], "rebuttal", said, chance), found[0], follows_up=True)
@@ -73,6 +71,29 @@ class Agenda:
             return Step(Cue(), None, follows_up=not spent)
         source = self._points[int(nearness.argmax())][1].source
         return Step(Cue(note=source.quote, sources=(source,)), current, follows_up=True)
+
+    def _new_point(
+        self,
+        issues: Sequence[int],
+        asked: Sequence[Entry],
+        used: Collection[str],
+        nearness: np.ndarray,
+        opposing: bool,
+        chance: random.Random,
+    ) -> tuple[int, Point]:
+        """A hard point of an issue that has been raised least, and not too far from what counsel last said."""
+        visits = Counter(number for turn in asked for number in turn.issues)
+        fewest = min(visits[number] for number in issues)
+        merits = {
+            (number, point): point.worth
+            + self.setup.matter.issues[number].weight
+            - _LATER_PENALTY * number
+            + _NEAR_BONUS * near
+            + _SIDE_BONUS * (point.opposing == opposing)
+            for (number, point), near in zip(self._points, nearness, strict=True)
+            if number in issues and visits[number] == fewest and point.source.quote not in used
+        }
+        return chance.choice(sorted(merits, key=merits.__getitem__)[-_IN_PLAY:])
 
     def _cue(self, point: Point, frames: str, said: Sequence[str], chance: random.Random) -> Cue:
         return cue_for(point, frames, self.task, said, chance, self.setup.rules.improvises)
@@ -93,7 +114,7 @@ class Agenda:
 
     def _own_claim(self, answer: str) -> Point | None:
         sentences = self._sentences(answer)
-        claims = [found for each in sentences if (found := claim(each, self.task.moot.signs))]
+        claims = [found for each in sentences if (found := claim(each, self.task.moot.signs, just_said=True))]
         if not claims:
             return None
         quote = max(claims, key=lambda each: each.force).quote

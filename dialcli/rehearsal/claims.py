@@ -12,6 +12,7 @@ from dialcli.tasks.moot import Signs, sign
 
 _WORDS = range(9, 41)
 _BEST_LENGTH = 24
+_ENOUGH_SUBSTANCE = 8
 _TERM_USES = 4
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 # Brackets, ellipses, lists and citations cannot be read aloud.
@@ -28,7 +29,8 @@ class Claim:
     """From its wording alone, on the scale of a cosine."""
 
 
-def claim(sentence: str, signs: Signs) -> Claim | None:
+def claim(sentence: str, signs: Signs, *, just_said: bool = False) -> Claim | None:
+    """A sentence that was `just_said` may lean on its neighbours, as everyone has heard them."""
     text = sign(signs.connective).sub("", sentence)
     quote = sign(signs.granting).sub("", text)
     length, quoted = len(quote.split()), sum(len(part.split()) for part in re.findall('[“"]([^“”"]*)[”"]', quote))
@@ -37,10 +39,13 @@ def claim(sentence: str, signs: Signs) -> Claim | None:
     )
     if length not in _WORDS or not balanced or not quote.rstrip('”"\u2019').endswith(".") or quoted > length / 2:
         return None
-    if _UNSPEAKABLE.search(quote) or sign(signs.dependent).search(quote) or sign(signs.reported).search(quote):
+    dependent = bool(sign(signs.dependent).search(quote))
+    if _UNSPEAKABLE.search(quote) or sign(signs.reported).search(quote) or (dependent and not just_said):
         return None
     force = 0.05 * min(len(sign(signs.contested).findall(quote)), 2) + 0.08 * bool(sign(signs.attacking).search(quote))
-    return Claim(quote, quote != text, force - 0.006 * max(length - _BEST_LENGTH, 0) - 0.15 * quoted / length)
+    substance = len({word.lower() for word in _WORD.findall(quote)} - ENGLISH_STOP_WORDS)
+    thin = 0.1 * dependent + 0.2 * bool(sign(signs.bare).search(quote)) + 0.03 * max(_ENOUGH_SUBSTANCE - substance, 0)
+    return Claim(quote, quote != text, force - thin - 0.006 * max(length - _BEST_LENGTH, 0) - 0.15 * quoted / length)
 
 
 class Usage:

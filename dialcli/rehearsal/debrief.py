@@ -109,7 +109,7 @@ def _not_reached(rehearsal: Rehearsal) -> Iterator[Item]:
         ready = cue_for(point, point.stance, rehearsal.task, said, chance, improvise=False).ready
         hot = max(rehearsal.task.moot.heats.values(), key=attrgetter("opposing")).leaning
         said.append(chance.choices(list(ready.values()), [hot.get(act, 1) ** 2 for act in ready])[0][0])
-        yield Item(issue.title, [Quote(_cited(point.sources), said[-1])])
+        yield Item(issue.title, [Quote(point.source.citation, said[-1])])
 
 
 def _changes(now: Rehearsal, then: Rehearsal) -> Iterator[Item]:

@@ -9,7 +9,6 @@ import numpy as np
 from sklearn.cluster import AgglomerativeClustering
 
 from dialcli import speech
-from dialcli.backends.entailment import Entailment
 from dialcli.briefs.brief import Brief, Section, Sentence
 from dialcli.dialogue import Source
 from dialcli.experience.embeddings import Embedder
@@ -22,11 +21,9 @@ _MOST_CLAIMS = 1200
 """Of one brief: this bounds the wait for a very long one."""
 _MOST_ISSUES = 10
 _FEWEST_CLAIMS = 3
-_CLAIMS_A_CLUSTER = 12
+_CLAIMS_AN_ISSUE = 12
 _POINTS_A_SIDE = 10
-_SAME_ISSUE = 0.9
-_SAME_SUBJECT = 0.6
-_CLASHES_TRIED = 3
+_SAME_ISSUE = 0.87
 _TITLE_WORDS = 16
 _BONUS = {"summary": 0.06, "opens_paragraph": 0.04, "granted": 0.15}
 
@@ -50,7 +47,7 @@ class _Group:
 
 
 def find_issues(
-    briefs: Sequence[tuple[Brief, bool]], question: str, signs: Signs, embedder: Embedder, entailment: Entailment
+    briefs: Sequence[tuple[Brief, bool]], question: str, signs: Signs, embedder: Embedder
 ) -> tuple[Issue, ...]:
     """From each brief, and whether it is counsel's own."""
     usage = Usage(each.text for brief, _ in briefs for section in brief.sections for each in section.sentences)
@@ -68,9 +65,8 @@ def find_issues(
     if record:
         groups, weights = [*groups, _Group(RECORD, record)], [*weights, 1 / (2 * len(groups) + 1)]
     [aim] = embedder.embed([question]).of([question])
-    opposing = [each for group in groups for each in group.found if each.point.stance == "theirs"]
     return tuple(
-        Issue(group.title, tuple(_with_clashes(_hardest(group, aim), opposing, entailment)), weight / sum(weights))
+        Issue(group.title, _hardest(group, aim), weight / sum(weights))
         for group, weight in zip(groups, weights, strict=True)
     )
 
@@ -127,7 +123,7 @@ def _grouped(found: list[_Found]) -> list[_Group]:
 
 def _clustered(found: list[_Found]) -> list[_Group]:
     """For a brief with no headings; a group is named by its most typical sentence."""
-    count = min(len(found) // _CLAIMS_A_CLUSTER, _MOST_ISSUES // 2)
+    count = min(len(found) // _CLAIMS_AN_ISSUE, _MOST_ISSUES // 2)
     numbers = (
         AgglomerativeClustering(count).fit_predict([each.vector for each in found]) if count > 1 else [0] * len(found)
     )
@@ -148,7 +144,7 @@ def _merged(groups: list[_Group]) -> list[_Group]:
         costs = {
             (a, b): gap for (a, b), gap in apart.items() if gap < 1 - _SAME_ISSUE and files[a].isdisjoint(files[b])
         }
-        if not costs and len(groups) > _MOST_ISSUES:
+        if not costs and len(groups) > np.clip(sum(sizes) // _CLAIMS_AN_ISSUE, _MOST_ISSUES // 2, _MOST_ISSUES):
             # Ward's criterion, so that no group swallows the rest.
             costs = {(a, b): gap * sizes[a] * sizes[b] / (sizes[a] + sizes[b]) for (a, b), gap in apart.items()}
         if not costs:
@@ -159,9 +155,9 @@ def _merged(groups: list[_Group]) -> list[_Group]:
     return groups
 
 
-def _hardest(group: _Group, aim: np.ndarray) -> list[_Found]:
+def _hardest(group: _Group, aim: np.ndarray) -> tuple[Point, ...]:
     """Typical of the issue, near the question presented, forceful, and no repeat of its side's better points."""
-    chosen, centre = list[_Found](), group.centre
+    chosen, centre = list[Point](), group.centre
     for opposing in (True, False):
         side = [each for each in group.found if each.point.opposing == opposing]
         vectors = np.array([each.vector for each in side]).reshape(len(side), len(aim))
@@ -169,25 +165,10 @@ def _hardest(group: _Group, aim: np.ndarray) -> list[_Found]:
         repeated = np.zeros(len(side))
         for _ in range(min(_POINTS_A_SIDE, len(side))):
             best = int((left := worth - repeated).argmax())
-            chosen.append(replace(side[best], point=replace(side[best].point, worth=round(float(left[best]), 3))))
+            chosen.append(replace(side[best].point, worth=round(float(left[best]), 3)))
             repeated = np.maximum(repeated, 0.8 * (vectors @ vectors[best] - 0.55))
             worth[best] = -np.inf
-    return sorted(chosen, key=lambda each: -each.point.worth)
-
-
-def _with_clashes(found: list[_Found], opposing: list[_Found], entailment: Entailment) -> Iterator[Point]:
-    tried = [each for each in found if each.point.stance == "ours"][:_CLASHES_TRIED] if opposing else []
-    for each in found:
-        if each in tried:
-            nearest = max(opposing, key=lambda other: other.vector @ each.vector)
-            pair = each.point.source.quote, nearest.point.source.quote
-            if (
-                nearest.vector @ each.vector > _SAME_SUBJECT
-                and not entailment.logits([pair, pair[::-1]]).argmax(1).any()
-            ):
-                yield replace(each.point, contrary=nearest.point.source)
-                continue
-        yield each.point
+    return tuple(sorted(chosen, key=lambda point: -point.worth))
 
 
 def _short(text: str, words: int) -> str:

@@ -79,7 +79,7 @@ def prepare(papers: Papers, task: Task, loader: "Loader") -> Matter:
     question, issues = " ".join(papers.question.split()), tuple[Issue, ...]()
     if papers.briefs:
         sided = [(brief, brief.file in papers.ours) for brief in papers.briefs]
-        issues = find_issues(sided, question, task.moot.signs, loader.embedder, loader.entailment)
+        issues = find_issues(sided, question, task.moot.signs, loader.embedder)
         if not issues:
             names = " or ".join(brief.file for brief in papers.briefs)
             raise DialError(f"There is no sentence of argument to quote in {names}. Give a brief written in prose.")

@@ -29,7 +29,7 @@ def hardest(issues: Sequence[Issue], quoted: Collection[str] = ()) -> Iterator[t
         issue = max(left, key=lambda each: (not taken[each.title], each.weight / (len(taken[each.title]) + 0.5)))
         lead = sum(1 if point.opposing else -1 for point in taken[issue.title])
         point = max(issue.unasked(used), key=lambda each: each.worth + each.opposing * _OPPOSING_BONUS * (1 - 2 * lead))
-        used |= {source.quote for source in point.sources}
+        used.add(point.source.quote)
         taken[issue.title].append(point)
         yield issue, point
 

@@ -19,16 +19,10 @@ class Point:
     """The sentence, fit to follow "that"."""
     worth: float
     term: str = ""
-    contrary: Source | None = None
-    """The other side's sentence that denies it."""
 
     @property
     def opposing(self) -> bool:
         return self.stance in ("theirs", "record")
-
-    @property
-    def sources(self) -> tuple[Source, ...]:
-        return (self.source, self.contrary) if self.contrary else (self.source,)
 
 
 @dataclass(frozen=True)
@@ -40,7 +34,7 @@ class Issue:
     """Its share of the briefs."""
 
     def unasked(self, quoted: Collection[str]) -> list[Point]:
-        return [point for point in self.points if not any(each.quote in quoted for each in point.sources)]
+        return [point for point in self.points if point.source.quote not in quoted]
 
 
 @dataclass(frozen=True)

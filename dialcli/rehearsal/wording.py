@@ -19,12 +19,11 @@ _INVOLVED = re.compile(
 
 def cue_for(point: Point, frames: str, task: Task, said: Sequence[str], chance: random.Random, improvise: bool) -> Cue:
     """Wordings that are among the last things `said` are left out, while any other remains."""
-    known, quote = task.moot.frames["clash" if point.contrary else frames], point.source.quote
+    known, quote = task.moot.frames[frames], point.source.quote
     fits = len(point.clause.split()) <= _CLAUSE_WORDS and not _INVOLVED.search(point.clause)
     laws = [law for law in task.cited(quote) if " v. " not in law]
     slots = {
         "quote": _quoted(_capitalised(quote)),
-        "contrary": _quoted(_capitalised(point.contrary.quote)) if point.contrary else "",
         "clause": _quoted(point.clause) if fits else "",
         "term": _quoted(point.term) if point.term else "",
         "authority": _with_article(laws[0]) if laws else "",
@@ -39,7 +38,7 @@ def cue_for(point: Point, frames: str, task: Task, said: Sequence[str], chance: 
     ready = {
         act: tuple(map(whole, forms)) for act, forms in (fresh if any(fresh.values()) else usable).items() if forms
     }
-    return Cue(ready=ready, lead=lead if improvise else "", sources=tuple(each for each in point.sources if each.file))
+    return Cue(ready=ready, lead=lead if improvise else "", sources=(point.source,) if point.source.file else ())
 
 
 def _slots(form: str) -> set[str]:

@@ -38,6 +38,7 @@ class Signs(Table, frozen=True):
     connective: str
     dependent: str
     reported: str
+    bare: str
     contested: str
     attacking: str
     granting: str

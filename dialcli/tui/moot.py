@@ -85,16 +85,16 @@ class MootScreen(Screen[None]):
 
     @on(Composer.Sent)
     def _send(self, event: Composer.Sent) -> None:
-        if not self._rehearsal.awaits_reply:
-            self._answer(event.text, "")
+        self._answer(event.text)
 
     @on(Composer.Typed)
     def _maybe_cut_in(self) -> None:
         if self._paused:
             self.action_pause()
-        if not self._rehearsal.awaits_reply and (cut := self._rehearsal.cut_in(self._composer.text)):
+        if self._composer.may_send and (cut := self._rehearsal.cut_in(self._composer.text)):
             self.app.bell()
-            self._answer(*cut)
+            self._composer.put(cut[1])
+            self._answer(cut[0], cut_off=True)
 
     @on(Composer.Changed)
     def _count_words(self) -> None:
@@ -114,7 +114,7 @@ class MootScreen(Screen[None]):
     def action_retry(self) -> None:
         with self._safely():
             if (text := self._rehearsal.withdraw()) is not None:
-                self._composer.put(f"{text} {self._composer.text}".strip())
+                self._composer.give_back(text)
         self._show()
 
     def action_panel(self, name: str) -> None:
@@ -137,12 +137,14 @@ class MootScreen(Screen[None]):
     def on_screen_resume(self) -> None:
         self._run_clock()
 
-    def _answer(self, text: str, left_over: str) -> None:
+    def _answer(self, text: str, *, cut_off: bool = False) -> None:
+        self._paused = False
         with self._safely():
-            self._rehearsal.answer(text, cut_off=bool(left_over))
-            self._composer.put(left_over)
-            self._paused = False
+            self._rehearsal.answer(text, cut_off=cut_off)
+        if self._rehearsal.awaits_reply:
             self._listen()
+        else:
+            self._composer.give_back(text)
         self._show()
 
     @work(exclusive=True)
@@ -172,6 +174,7 @@ class MootScreen(Screen[None]):
             view.remove()
         self._transcript.mount_all(TurnView(rehearsal, turn) for turn in turns[len(views) :])
         self._transcript.anchor()
+        self._composer.may_send = not rehearsal.awaits_reply
         self._composer.placeholder = "Your answer" if turns else "Your opening. The bench will not interrupt."
         self.query_one("#judges", Static).update(courtroom.bench_line(rehearsal))
         self.query_one("#issues", Static).update(courtroom.issues_line(rehearsal))

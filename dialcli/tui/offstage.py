@@ -1,6 +1,7 @@
 """Slow work, off the screen's thread."""
 
 import asyncio
+import sys
 import threading
 import time
 from collections.abc import Callable
@@ -15,6 +16,7 @@ from dialcli.tui.look import literal
 _Result = TypeVar("_Result")
 _SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
 _BAR = 12
+_SWITCH_SECONDS = 0.0002
 
 
 class _Stopped(BaseException):
@@ -27,6 +29,9 @@ class Offstage:
     def __init__(self) -> None:
         self._thread = ThreadPoolExecutor(max_workers=1)
         self._doing: tuple[str, float | None] = "", None
+        # Drawing gives the interpreter up often, and would wait 5 ms for it each time while torch is imported.
+        self._usual_interval = sys.getswitchinterval()
+        sys.setswitchinterval(_SWITCH_SECONDS)
 
     async def run(self, job: Callable[[], _Result], label: str) -> _Result:
         unwanted = threading.Event()
@@ -56,3 +61,4 @@ class Offstage:
 
     def close(self) -> None:
         self._thread.shutdown(cancel_futures=True)
+        sys.setswitchinterval(self._usual_interval)

@@ -1,5 +1,6 @@
 """What was read from the papers, for the user to check, and the rules of the rehearsal."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from typing import ClassVar, get_args
 
@@ -21,6 +22,7 @@ from dialcli.tui.look import literal
 
 
 class SetupScreen(Screen[tuple[Papers, Rules]]):
+    AUTO_FOCUS = ""
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("ctrl+s", "begin", "Begin", priority=True),
         Binding("tab", "app.focus_next", "Next field"),
@@ -29,15 +31,16 @@ class SetupScreen(Screen[tuple[Papers, Rules]]):
     def __init__(self, papers: Papers, rules: Rules) -> None:
         super().__init__()
         self._papers, self._rules, self._task_rules = papers, rules, load_task(rules.task)
-        self._first = "#begin" if papers.question else "#question"
 
     def compose(self) -> ComposeResult:
         papers, rules, task = self._papers, self._rules, self._task_rules
         yield Static(literal(papers.title or "Your case"), classes="bar title")
         with VerticalScroll(id="form", can_focus=False):
             if papers.briefs:
-                briefs = [(_about(brief), brief.file, brief.file in papers.ours) for brief in papers.briefs]
-                yield _titled(SelectionList(*briefs), "Briefs: yours are ticked")
+                briefs = [
+                    (_about(brief, papers.ours), brief.file, brief.file in papers.ours) for brief in papers.briefs
+                ]
+                yield _titled(SelectionList(*briefs), "Briefs: space marks one as yours")
             unknown = "It was not found in the briefs: type it here." if papers.briefs else "What must be decided?"
             yield _titled(_editor(papers.question, "question", unknown), "Question presented")
             if papers.facts or not papers.briefs:
@@ -59,7 +62,7 @@ class SetupScreen(Screen[tuple[Papers, Rules]]):
         yield Footer(compact=True)
 
     def on_mount(self) -> None:
-        self.query_one(self._first).focus()
+        self.query_one("#begin" if self._papers.question else "#question").focus()
 
     @on(Select.Changed, "#heat")
     def _tell_of_heat(self, event: Select.Changed) -> None:
@@ -79,6 +82,10 @@ class SetupScreen(Screen[tuple[Papers, Rules]]):
         if found and (question := self.query_one("#question", TextArea)).text == printable(found):
             question.text = printable(self._papers.found_question)
 
+    def on_selection_list_selected_changed(self, event: SelectionList.SelectedChanged[str]) -> None:
+        for number, brief in enumerate(self._papers.briefs):
+            event.selection_list.replace_option_prompt_at_index(number, _about(brief, event.selection_list.selected))
+
     @on(Button.Pressed)
     def action_begin(self) -> None:
         texts = {editor.id: editor.text.strip() for editor in self.query(TextArea)}
@@ -93,14 +100,19 @@ class SetupScreen(Screen[tuple[Papers, Rules]]):
         self.dismiss((papers, replace(self._rules, heat=heat, judges=int(judges), minutes=minutes)))
 
 
-def _about(brief: Brief) -> Content:
+def _about(brief: Brief, ours: Collection[str]) -> Content:
     argued = sum(section.part == "argument" for section in brief.sections)
     facts = [
         brief.side or "side not found",
         f"{brief.pages} pages" * (brief.pages > 1),
         f"{argued} sections" * (argued > 1),
     ]
-    return Content.assemble(literal(brief.file), "  ", literal(", ".join(filter(None, facts)), "$text-muted"))
+    return Content.assemble(
+        "yours   " if brief.file in ours else "theirs  ",
+        literal(brief.file),
+        "  ",
+        literal(", ".join(filter(None, facts)), "$text-muted"),
+    )
 
 
 def _editor(text: str, id: str, placeholder: str) -> TextArea:

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from itertools import pairwise
 
-from dialcli.documents.document import in_capitals
+from dialcli.documents.document import in_capitals, split_number
 
 _WORD = re.compile(r"[^\W\d_]+(?:\.[^\W\d_](?![^\W\d_]))*")
 _SMALL_IN_NAMES = {"of", "the", "and", "for", "in", "on", "ex", "rel", "de", "re", "to"}
@@ -31,13 +31,14 @@ class Casing:
         """In sentence case, if it was in capitals."""
         if not in_capitals(text):
             return text
+        number, text = split_number(text)
         words = ["", *_WORD.findall(text), ""]
         neighbours = iter(zip(words, words[1:], words[2:], strict=False))
         text = _WORD.sub(lambda found: self._among(found, *next(neighbours)), text)
-        return re.sub(r"^\W*\w", lambda start: start[0].upper(), text)
+        return f"{number} ".lstrip() + re.sub(r"^\W*\w", lambda start: start[0].upper(), text)
 
     def name(self, text: str) -> str:
-        if not in_capitals(text) and not text.isupper():
+        if not re.sub(r"\bMa?c(?=[A-Z])", "", text).isupper() and not in_capitals(text):
             return text
         for found in re.finditer(re.escape(text), self._prose, re.IGNORECASE):
             if found[0][0].isupper() and not in_capitals(found[0]) and not found[0].split()[-1].islower():

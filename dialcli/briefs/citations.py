@@ -4,7 +4,8 @@ import re
 
 _SIGNAL = r"(?:see|cf\.|accord|e\.g\.|but see|but cf\.|contra|id\.|ibid\.|supra|infra|quoting|citing)(?!\w)"
 _RECORD = (
-    r"(?:Pet(?:rs?)?\.|Resp(?:ts?)?\.|App(?:x|\u2019x|'x)?\.?\s|J\.?A\.?[ -]?\d|[12]?-?S?ER[ -]?\d|R\.|Tr\.|Br\.|Op\.|Dkt\.|Doc\.|ECF"
+    r"(?:Pet(?:rs?)?\.|Resp(?:ts?)?\.|App(?:x|\u2019x|'x)?\.?\s|J\.?A\.?[ -]?\d|[12]?-?S?ER[ -]?\d"
+    r"|R\.|Tr\.|Br\.|Op\.|Dkt\.|Doc\.|ECF"
     r"|ROA\.|Ex\.|Compl\.|C\.A\.|Add\.|[AS]-?\d|U\.S\. Br|Fed\. R\.|\u00a7|\u00b6)"
 )
 _REPORTER = r"\d+ (?:[A-Z][\w\u2019']*\. ?[A-Z\d\u00a7a]|WL )"
@@ -26,7 +27,8 @@ def is_citation(sentence: str) -> bool:
     if _SIGNALLED.match(sentence) or _ADDRESS.search(sentence):
         return True
     words = _prose_words(sentence)
-    return not words or (len(words) < 2 and any(map(str.isdigit, sentence)))
+    numbers = sum(any(map(str.isdigit, word)) for word in sentence.split())
+    return not words or (len(words) == 1 and numbers > 1 and not sentence.endswith(f"{words[0]}."))
 
 
 def without_trailing_citation(sentence: str) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from dialcli.briefs.cover import belongs_to_cover
+from dialcli.briefs.cover_words import belongs_to_cover
 from dialcli.briefs.headings import Heading, as_heading, is_heading, placed
 from dialcli.briefs.question import is_question
 from dialcli.briefs.titles import Role, role_of

@@ -56,7 +56,8 @@ def _goes_on(paragraphs: Sequence[Paragraph], index: int, asking: list[int]) -> 
 
 
 def _within_reason(questions: list[str]) -> list[str]:
-    kept, words = [], 0
+    kept: list[str] = []
+    words = 0
     for question in questions:
         words += len(question.split())
         if words > _MOST_WORDS:

@@ -6,9 +6,10 @@ from pathlib import Path
 from dialcli.briefs.brief import Brief, Part, Section
 from dialcli.briefs.casing import Casing
 from dialcli.briefs.cover import Cover
+from dialcli.briefs.cover_words import belongs_to_cover
 from dialcli.briefs.outline import Division, divisions
 from dialcli.briefs.question import question_in, question_in_passing
-from dialcli.briefs.sentences import quotable_sentences
+from dialcli.briefs.sentences import jottings, quotable_sentences
 from dialcli.briefs.titles import Role
 from dialcli.documents.document import Document
 from dialcli.documents.reading import read_document
@@ -31,7 +32,7 @@ def read_brief(path: Path) -> Brief:
     if not any(part.role == "argument" for part in parts):
         # Notes have prose where a brief has only its cover, or nothing more.
         parts[:1] = [Division("argument", [], part.page, part.paragraphs) for part in (parts[0], after_question)]
-    sections = tuple(_sections(parts, document, casing))
+    sections = tuple(_sections(parts, document, casing)) or _jotted(document)
     if not sections:
         raise DialError(f"{path} holds no argument in whole sentences. Check that it is the brief, and not an exhibit.")
     question = " ".join(map(casing.heading, questions))
@@ -59,3 +60,10 @@ def _sections(parts: list[Division], document: Document, casing: Casing) -> Iter
         headings = tuple(casing.heading(heading.text).rstrip(":") for heading in part.headings if heading.text)
         if sentences:
             yield Section(_PARTS[part.role], headings, part.page, printed.get(part.page), sentences)
+
+
+def _jotted(document: Document) -> tuple[Section, ...]:
+    printed = document.printed_pages
+    notes = (paragraph for paragraph in document.paragraphs if not belongs_to_cover(paragraph))
+    lines = tuple(line for paragraph in notes for line in jottings(paragraph, printed))
+    return (Section("argument", (), lines[0].page, lines[0].printed_page, lines),) if lines else ()

@@ -30,7 +30,8 @@ _SMALL_ABBREVIATION = re.compile(r"al|ch|cl|cmt|eds?|etc|id|ibid|op|para|pt|rel|
 _SENTENCE_START = re.compile(
     r"[\u201c\"]?(?:The|Th(?:at|is|ese|ose|ere|ey|eir|en|us|ough)|Its?|In|If|But|And|Yet|As|An?|At|On|For|Nor|No|Not|So|To|By|We"
     r"|He|She|Her|His|Here|Wh(?:en|ere|ile|at|ether)|Because|Although|After|Before|Under|Even|Each|Both|Neither|Nothing|Such"
-    r"|Indeed|However|Moreover|Instead|First|Second|Finally|Congress|(?:Petitioner|Respondent|Plaintiff|Defendant)s?)[ ,]"
+    r"|Indeed|However"
+    r"|Moreover|Instead|First|Second|Finally|Congress|(?:Petitioner|Respondent|Plaintiff|Defendant)s?)[ ,]"
 )
 _FEWEST_WORDS, _MOST_WORDS = 3, 150
 
@@ -52,6 +53,12 @@ def quotable_sentences(paragraph: Paragraph, printed_pages: Mapping[int, str]) -
             yield Sentence(text, start_page, printed_pages.get(start_page), opens)
             opens = False
         page += piece.count(PAGE_BREAK)
+
+
+def jottings(paragraph: Paragraph, printed_pages: Mapping[int, str]) -> Iterator[Sentence]:
+    """For notes that have no whole sentence at all."""
+    if _is_quotable(text := _unnumbered(paragraph.text)):
+        yield Sentence(text, paragraph.page, printed_pages.get(paragraph.page), True)
 
 
 def _unnumbered(text: str) -> str:

@@ -5,7 +5,9 @@ import re
 from dialcli.briefs.brief import Side
 
 ROLE = r"(?:petitioner|respondent|appellant|appellee|plaintiff|defendant|movant|applicant|claimant|intervenor)s?"
-ROLES = rf"(?:(?:cross|counter|third.party)[- ]?)?{ROLE}(?:(?:\s*[-\u2013\u2014/]\s*|\s)(?:cross[- ]?)?{ROLE})*"
+ROLES = (
+    rf"(?:(?:cross|counter|third.party)[- ]?)?{ROLE}(?:(?:\s*[-\u2013\u2014/]\s*|\s(?:and )?)(?:cross[- ]?)?{ROLE})*"
+)
 
 # A party's role on appeal outranks its role at trial.
 _RANKED: tuple[tuple[str, Side], ...] = (

@@ -8,35 +8,58 @@ from dialcli.documents.document import Paragraph, split_number
 Role = Literal["question", "summary", "facts", "standard", "argument", "table", "formal", "conclusion", "annex"]
 
 _OF = r"(?:(?:counter ?|re)?statements? (?:of|regarding|concerning|as to|on) (?:the )?)"
-_SUMMARY = r"(?:introduction|introductory statement|preliminary statement|overview|summary(?: of (?:the )?(?:reply )?arguments?)?)"
+_SUMMARY = (
+    r"(?:introduction|introductory statement|preliminary statement|overview"
+    r"|summary(?: of (?:the )?(?:reply )?arguments?)?)"
+)
 _FACTS = (
-    r"(?:(?:the )?(?:nature of the )?case|(?:the |relevant |material |undisputed )*facts|proceedings(?: below)?|prior proceedings"
+    r"(?:(?:the )?(?:nature of the )?case|(?:the |relevant |material |undisputed )*facts"
+    r"|(?:prior |course of (?:the )?)?proceedings(?: below)?"
     r"|(?:(?:factual|procedural|legal|statutory|regulatory|relevant|and) )*(?:background|history))"
 )
-_TITLES: dict[Role, str] = {
-    "question": rf"(?:{_OF}|counter ?)?(?:the |legal )?(?:questions?|issues?)(?: involved| raised)?(?: presented)?"
-    r"(?: for review| on appeal| to be decided| for decision)?|assignments? of errors?|points? (?:on appeal|relied on)",
-    "summary": rf"{_SUMMARY}(?: and (?:{_SUMMARY}|statement))?",
-    "facts": rf"(?:{_OF}|summary of (?:the )?)?{_FACTS}(?: and (?:statement )?(?:of )?{_FACTS})?|(?:counter ?|factual )?statement",
-    "standard": rf"{_OF}?(?:applicable )?(?:(?:standards?|scope)(?: and scope)? of review|legal standards?)",
-    "argument": r"(?:legal |reply |law and |summary and )?(?:arguments?|discussion|analysis)(?: in reply| and authorit(?:y|ies))?"
-    r"|reasons? (?:for|why|to|the) .*\b(?:petition|writ|certiorari|review)\b.*",
-    "table": r"(?:table|index) of (?:cited )?(?:contents|authorit(?:y|ies)|cases|citations|appendi\w+|points).*|contents|index"
-    r"|authorities|glossary(?: of \w+)?",
-    "formal": rf"{_OF}?(?:(?:subject matter |appellate |and )*jurisdiction(?:al statement)?|related (?:cases|proceedings|appeals)"
-    r"|oral argument)|basis (?:for|of) jurisdiction|(?:list of (?:all )?)?parties(?: to the proceedings?| below)?(?: and .*)?"
-    r"|.{0,30}\b(?:disclosure|29\.6|26\.1) statement|corporate disclosure|certificate (?:of interest|as to parties).*"
-    r"|(?:citations? (?:to|of) )?(?:opinions?|orders?|decisions?|judgments?)(?: and \w+)? below|request for oral argument"
-    r"|(?:\w+ ){0,8}(?:provisions?|statutes?|rules?|regulations?|procedure|treaty|treaties) (?:involved|at issue)"
-    r"|(?:relevant|pertinent) (?:\w+ ){0,4}(?:provisions?|statutes|regulations)|statutes and regulations"
-    r"|(?:constitutional |statutory |regulatory |and )+provisions?"
-    r"|(?:statement of |identity and )?(?:the )?interests?(?: of (?:the )?(?:amic\w+.*|united states))?",
-    "conclusion": r"conclusions?(?: and (?:prayer|relief|request).*)?|prayer(?: for relief)?|relief (?:sought|requested)",
-    "annex": r"(?:\w+ )?(?:certificates?|certification|proof|declaration|affidavit) of (?:\w+ and )?"
-    r"(?:service|compliance|filing|word count|counsel).*|(?:statutory |supplemental )?(?:appendix|addendum|appendices)"
-    r"(?: \w{1,3}(?: .*)?)?|exhibit \w{1,2}|(?:foot|end)notes",
+_TITLES: dict[Role, tuple[str, ...]] = {
+    "question": (
+        rf"(?:{_OF}|counter ?)?(?:the |legal )?(?:questions?|issues?)(?: involved| raised)?(?: presented)?"
+        r"(?: for review| on appeal| to be decided| for decision)?",
+        r"assignments? of errors?|points? (?:on appeal|relied on)",
+    ),
+    "summary": (rf"{_SUMMARY}(?: and (?:{_SUMMARY}|statement))?",),
+    "facts": (
+        rf"(?:{_OF}|summary of (?:the )?)?{_FACTS}(?: and (?:statement )?(?:of )?{_FACTS})?",
+        r"(?:counter ?|factual )?statement",
+    ),
+    "standard": (rf"{_OF}?(?:applicable )?(?:(?:standards?|scope)(?: and scope)? of review|legal standards?)",),
+    "argument": (
+        r"(?:legal |reply |law and )?(?:arguments?|discussion|analysis)(?: in reply| and authorit(?:y|ies))?",
+        r"reasons? (?:for|why|to|the) .*\b(?:petition|writ|certiorari|review)\b.*",
+    ),
+    "table": (
+        r"(?:table|index) of (?:cited )?(?:contents|authorit(?:y|ies)|cases|citations|appendi\w+|points).*",
+        r"contents|index|authorities|glossary(?: of \w+)?",
+    ),
+    "formal": (
+        rf"{_OF}?(?:subject matter |appellate |and )*jurisdiction(?:al statement)?|basis (?:for|of) jurisdiction",
+        rf"{_OF}?(?:related (?:cases|proceedings|appeals)|oral argument)|request for oral argument",
+        r"(?:list of (?:all )?)?parties(?: to the proceedings?| below)?(?: and .*)?",
+        r"(?:.{0,40} )?(?:disclosure|29\.6|26\.1) statement|corporate disclosure",
+        r"certificate (?:of interest|as to parties).*",
+        r"(?:citations? (?:to|of) )?(?:opinions?|orders?|decisions?|judgments?)(?: and \w+)? below",
+        r"(?:\S+ ){0,8}(?:provisions?|statutes?|rules?|regulations?|procedure|treaty|treaties) (?:involved|at issue)",
+        r"(?:relevant|pertinent) (?:\w+ ){0,4}(?:provisions?|statutes|regulations)|statutes and regulations",
+        r"(?:constitutional |statutory |regulatory |and )+provisions?",
+        r"(?:statement of |identity and )?(?:the )?interests?(?: of (?:the )?(?:amic\w+.*|united states))?",
+    ),
+    "conclusion": (
+        r"conclusions?(?: and (?:prayer|relief|request).*)?|prayer(?: for relief)?|relief (?:sought|requested)",
+    ),
+    "annex": (
+        r"(?:\w+ )?(?:certificates?|certification|proof|declaration|affidavit) of (?:\w+ and )?"
+        r"(?:service|compliance|filing|word count|counsel).*",
+        r"(?:statutory |supplemental )?(?:appendix|addendum|appendices)(?: (?:[a-h]|\d+|[ivx]+|to|of)(?: .*)?)?",
+        r"exhibit \w{1,2}|(?:foot|end)notes",
+    ),
 }
-_PATTERNS = {role: re.compile(pattern) for role, pattern in _TITLES.items()}
+_PATTERNS = {role: re.compile("|".join(wordings)) for role, wordings in _TITLES.items()}
 _LONGEST = 110
 
 

@@ -9,7 +9,7 @@ from statistics import median
 from dialcli.documents.document import NOTE_MARK, Line
 
 _TYPED_RULE = re.compile(r"[_\u2014\u2015\u2500-]{8,}")
-_NOTE_NUMBER = re.compile(r"(\d{1,3})\.?(?:$|\s+(?=[A-Z\u201c\"\[(]))")
+_NOTE_NUMBER = re.compile(r"(\d{1,3})\.?(?:$|\s*(?=[A-Z\u201c\"\[(]))")
 _FINISHED = re.compile(r"[.?!][\u201d\u2019\")\]]*$")
 
 

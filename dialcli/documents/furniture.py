@@ -53,18 +53,20 @@ def _page_numbers(lines: list[Line], trusted: dict[Line, str]) -> list[Line]:
 
 
 def _running(pages: list[list[Line]]) -> set[Line]:
-    """Lines that recur from page to page, with nothing between them and the edge but their like and numbers."""
+    """Lines that recur at the very edge of several pages, or near the edge of most."""
     recurrences = Counter(shape for lines in pages for shape in {_shape(line) for line in _edges(lines)})
     needed = 2 if len(pages) <= 4 else min(max(3, len(pages) // 4), 8)
     running = set()
     for lines in pages:
         for inwards in (lines[:_EDGE], lines[::-1][:_EDGE]):
+            outermost = True
             for line in inwards:
                 if _ALONE.fullmatch(line.text):
                     continue
-                if recurrences[_shape(line)] < needed or line.text.startswith(NOTE_MARK):
-                    break
-                running.add(line)
+                count = 0 if line.text.startswith(NOTE_MARK) else recurrences[_shape(line)]
+                outermost = outermost and count >= needed
+                if outermost or count > max(4, len(pages) / 2):
+                    running.add(line)
     return running
 
 

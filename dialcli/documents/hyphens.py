@@ -31,7 +31,7 @@ class Hyphens:
                 self._spellings.update(parts + ["-".join(pair) for pair in pairwise(parts)] if parts[1:] else parts)
         self._stems = {word[: len(word) - cut] for word in self._spellings for cut in range(_STEM + 1)}
         # A word processor that does not hyphenate breaks lines only at real hyphens.
-        self._breaks_words = len(breaks) < 8 or sum(word in self._spellings for word in breaks) > 0.2 * len(breaks)
+        self._breaks_words = sum(word in self._spellings for word in breaks) > 0.2 * len(breaks)
 
     def joined(self, above: str, line: str, between: str = "") -> str:
         """`above`, ready to have `line` put after it."""

@@ -83,7 +83,8 @@ def _opens_something(block: list[Line], line: Line, measure: Measure) -> bool:
         return True
     numbered = bool(number) and not words[:1].islower() and not words[:1].isdigit()
     if ended:
-        return numbered
+        lettered = split_number(block[0].text)[0][:1].isupper()
+        return numbered or (lettered and len(block) < 9 and line.left > line.size)
     unpunctuated = (
         len(block) < 9 and _is_item(block[0]) and not _LEFT_OPEN.search(last.text) and last.text[-1].isalpha()
     )

@@ -1,0 +1,115 @@
+"""The same fictional brief must read the same in every layout."""
+
+import pypdfium2
+import pytest
+from reportlab.lib.pdfencrypt import StandardEncryption
+from reportlab.pdfgen.canvas import Canvas
+
+from dialcli.briefs.reading import read_brief
+
+
+def court_of_appeals(canvas, template):
+    canvas.setFont("Helvetica", 10)
+    canvas.drawString(90, 770, f"Case: 31-4077   Document: 18   Page: {template.page}   Date Filed: 03/04/2031")
+    if template.page > 1:
+        canvas.drawCentredString(306, 40, f"- {template.page - 2} -" if template.page > 2 else "i")
+
+
+def pleading_paper(canvas, template):
+    canvas.setFont("Times-Roman", 12)
+    for number in range(1, 29):
+        canvas.drawRightString(56, 730 - 24 * number, str(number))
+    canvas.drawString(80, 30, f"Fictional Opening Brief, Page {template.page - 2}" if template.page > 2 else "")
+    canvas.saveState()
+    canvas.rotate(45)
+    canvas.setFont("Helvetica", 70)
+    canvas.drawString(350, 50, "DRAFT")
+    canvas.restoreState()
+
+
+@pytest.mark.parametrize("decorate", [court_of_appeals, pleading_paper])
+@pytest.mark.parametrize("bold", [True, False])
+@pytest.mark.parametrize(("leading", "indent"), [(28, 36), (17, 18), (17, 0)])
+def test_pdf(fiction, tmp_path, decorate, bold, leading, indent):
+    path = fiction.pdf(tmp_path / "fictional.pdf", leading, bold, indent, decorate)
+    brief = fiction.check(path, share=0.88)
+    pages = [" ".join(page.get_textpage().get_text_range().split()) for page in pypdfium2.PdfDocument(path)]
+    assert (brief.file, brief.pages) == ("fictional.pdf", len(pages))
+    for sentence in (sentence for section in brief.sections for sentence in section.sentences):
+        assert sentence.text in pages[sentence.page - 1]
+        assert sentence.printed_page == str(sentence.page - 2)
+
+
+def test_a_stamp_is_no_printed_page_and_an_owner_password_no_obstacle(fiction, tmp_path):
+    def stamp(canvas, template):
+        canvas.drawString(90, 770, f"Case 1:30-cv-00012 Document 9 Filed 03/04/31 Page {template.page} of 12")
+
+    locked = StandardEncryption("", ownerPassword="fictional", canCopy=0)
+    brief = fiction.check(fiction.pdf(tmp_path / "fictional.pdf", decorate=stamp, encrypt=locked), share=0.88)
+    assert {section.printed_page for section in brief.sections} == {None}
+
+
+@pytest.mark.parametrize("styled", [True, False])
+def test_word(fiction, tmp_path, styled):
+    brief = fiction.check(fiction.word(tmp_path / "fictional.docx", styled))
+    assert (brief.pages, brief.sections[0].printed_page) == (1, None)
+
+
+def test_markdown(fiction, tmp_path):
+    (tmp_path / "fictional.md").write_text(fiction.markdown())
+    brief = fiction.check(tmp_path / "fictional.md")
+    assert [sentence.opens_paragraph for sentence in brief.sections[1].sentences] == [True, False, False, False] * 2
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+@pytest.mark.parametrize(
+    "layout",
+    [{}, {"between": "\n", "indent": "     "}, {"width": 60, "indent": "\t"}, {"width": 9999, "between": "\n"}],
+)
+def test_text(fiction, tmp_path, layout, encoding):
+    (tmp_path / "fictional.txt").write_text(fiction.text(**layout), encoding=encoding, newline="\r\n")
+    fiction.check(tmp_path / "fictional.txt")
+
+
+@pytest.mark.parametrize("note_size", [9, 12])
+def test_footnotes_and_page_breaks(tmp_path, note_size):
+    canvas = Canvas(str(tmp_path / "fictional.pdf"))
+
+    def write(top, size, *rows):
+        text = canvas.beginText(72, top)
+        for row in rows:
+            for index, piece in enumerate(row.split("^")):
+                text.setFont("Times-Roman", size * (0.65 if index % 2 else 1), 15)
+                text.setRise(4 * (index % 2))
+                text.textOut(piece)
+            text.textLine()
+        canvas.drawText(text)
+        canvas.line(72, 130, 216, 130)
+
+    write(
+        700,
+        12,
+        "The ferry held its berth for the whole season.^1^ The city, which",
+        "had warned it,^2^ sent a bill in the autumn. The inter-",
+        "pretation that the ferry offers for that bill is quite ill-",
+        "founded. No other interpretation was ever offered to the court",
+        "below. This sentence begins on the first page and so it must",
+    )
+    write(110, note_size, "^1^ This is a footnote.", "^2^ This footnote is a long one. It is carried over to the")
+    canvas.showPage()
+    write(700, 12, "end on the second. The last sentence stands on the second page,", "and is whole.")
+    write(110, note_size, "next page. There it has one more sentence.")
+    canvas.save()
+    (section,) = read_brief(tmp_path / "fictional.pdf").sections
+    assert [(sentence.text, sentence.page) for sentence in section.sentences] == [
+        ("The ferry held its berth for the whole season.", 1),
+        ("The interpretation that the ferry offers for that bill is quite ill-founded.", 1),
+        ("No other interpretation was ever offered to the court below.", 1),
+        ("The last sentence stands on the second page, and is whole.", 2),
+    ]
+
+
+def test_form_feeds_count_pages(written):
+    pages = [f"\n{text}\n\n{number}\n" for number, text in enumerate(["The ferry paid.", "The city spent it."], 7)]
+    (section,) = written("\f".join(pages), "fictional.txt").sections
+    assert [(sentence.page, sentence.printed_page) for sentence in section.sentences] == [(1, "7"), (2, "8")]

@@ -1,0 +1,65 @@
+"""Word's own features, in fictional files."""
+
+import pytest
+
+DRAWN = "<w:r><w:lastRenderedPageBreak/></w:r>"
+TYPED = '<w:r><w:br w:type="page"/></w:r>'
+NOTE = '<w:r><w:footnoteReference w:id="1"/></w:r>'
+
+
+def run(text, look=""):
+    return f'<w:r><w:rPr>{look}</w:rPr><w:t xml:space="preserve">{text}</w:t></w:r>'
+
+
+def quoted(brief):
+    return [(s.text, s.page, s.printed_page) for section in brief.sections for s in section.sentences]
+
+
+def test_changes_are_accepted_and_notes_left_out(from_xml):
+    brief = from_xml(
+        run("The ferry ")
+        + "<w:del><w:r><w:delText>never </w:delText></w:r></w:del>"
+        + f"<w:ins>{run('always ')}</w:ins><w:moveFrom>{run('sometimes ')}</w:moveFrom>"
+        + run("secretly ", "<w:vanish/>")
+        + f"<w:hyperlink>{run('paid')}</w:hyperlink>"
+        + "<w:r><w:instrText>TA Orr v. Tull</w:instrText></w:r>"
+        + f"{run(' in full.')}{NOTE}{run(' The city,')}{NOTE}{run(' however, sued it.')}",
+        prepare=lambda file, parse: file.add_comment(file.paragraphs[0].runs[0], "We should concede this point."),
+    )
+    assert quoted(brief) == [("The ferry always paid in full.", 1, None)]
+
+
+@pytest.mark.parametrize("numbered", [True, False])
+def test_pages(from_xml, numbered):
+    def prepare(file, parse):
+        file.sections[0]._sectPr.append(parse('<w:pgNumType w:start="5"/>'))
+        if numbered:
+            file.sections[0].footer.paragraphs[0]._p.append(parse('<w:fldSimple w:instr=" PAGE "/>'))
+
+    brief = from_xml(
+        run("The ferry paid. This one runs ") + DRAWN + run("over the page. The city spent it.") + TYPED,
+        DRAWN + run("Nobody kept a receipt."),
+        prepare=prepare,
+    )
+    assert brief.pages == 3
+    texts = ["The ferry paid.", "The city spent it.", "Nobody kept a receipt."]
+    assert quoted(brief) == [(text, page, str(page + 4) if numbered else None) for page, text in enumerate(texts, 1)]
+
+
+def test_automatic_numbers_nest_bold_headings(from_xml):
+    def prepare(file, parse):
+        levels = "".join(
+            f'<w:lvl><w:numFmt w:val="{form}"/><w:lvlText w:val="%{depth}."/></w:lvl>'
+            for depth, form in enumerate(["upperRoman", "upperLetter"], 1)
+        )
+        numbering = file.part.numbering_part.element
+        numbering.insert(0, parse(f'<w:abstractNum w:abstractNumId="70">{levels}</w:abstractNum>'))
+        numbering.append(parse('<w:num w:numId="70"><w:abstractNumId w:val="70"/></w:num>'))
+
+    def heading(depth, text):
+        return f'<w:pPr><w:numPr><w:ilvl w:val="{depth}"/><w:numId w:val="70"/></w:numPr></w:pPr>{run(text, "<w:b/>")}'
+
+    prose = run("The ferry paid.")
+    paragraphs = [heading(0, "It is a fee"), heading(1, "Text"), prose, heading(1, "Usage"), prose]
+    brief = from_xml(run("ARGUMENT"), *paragraphs, heading(0, "It is fair"), prose, prepare=prepare)
+    assert [s.headings for s in brief.sections] == [("It is a fee", "Text"), ("It is a fee", "Usage"), ("It is fair",)]

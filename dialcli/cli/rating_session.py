@@ -54,7 +54,8 @@ def rate(
     for line in notes:
         note(line)
     ballot = Ballot(workspace.ratings, task, items, rater, pairs=pairs)
-    app = RatingApp(ballot, renamed=any("#" in turn.system for turn in items[0].turns))
+    app = RatingApp(ballot)
+    _drop_typed_keys()
     app.run()
     if app.return_code:
         raise typer.Exit(app.return_code)
@@ -63,3 +64,11 @@ def rate(
         output.print_json({"results": [], "rater": rater, "answered": answered, "total": total, "notes": notes})
     onward = "Run the same command to carry on." if answered < total else "`dialcli ratings` unblinds them."
     note(f"{answered} of {total} answers by {rater} are saved. {onward}")
+
+
+def _drop_typed_keys() -> None:
+    """What was typed during the wait would be taken for scores."""
+    if sys.platform != "win32":
+        import termios
+
+        termios.tcflush(sys.stdin, termios.TCIFLUSH)

@@ -23,6 +23,10 @@ class Page:
     turns: tuple[Said, ...]
 
     @property
+    def turn_ids(self) -> set[str]:
+        return {turn.id for turn in self.turns}
+
+    @property
     def goal(self) -> str | None:
         return self.item.moment.dialogue.goal if self.rubric.needs_goal else None
 
@@ -39,7 +43,7 @@ class Ballot:
     def __init__(self, store: RatingStore, task: Task, items: Sequence[Item], rater: str, *, pairs: bool) -> None:
         self.task, self.rater, self.pairs, self.item_count = task, rater, pairs, len(items)
         self._store = store
-        self._scores = {each.key: each.score for each in store.all() if each.rater == rater}
+        self._scores = store.by(rater)
         self.steps = [Step(page, at) for page in self._pages(items) for at in range(1 if pairs else len(page.turns))]
         if not self.steps:
             way = "without" if pairs else "with"
@@ -55,17 +59,26 @@ class Ballot:
     def answered(self) -> int:
         return sum(self.answer_to(step) is not None for step in self.steps)
 
+    @property
+    def asked_again(self) -> int:
+        return sum(self._rating(step, 1).ordered().key in self._scores for step in self.steps) - self.answered
+
     def answer_to(self, step: Step) -> float | None:
+        """None also if a turn has joined the page since: as the only one without a score, it would stand out."""
         asked = self._rating(step, 1).ordered()
-        # Its score is -1 if the pair is kept the other way round.
-        return self._scores[asked.key] * asked.score if asked.key in self._scores else None
+        score, shown_with = self._scores.get(asked.key, (None, set()))
+        if score is None or (shown_with and not step.page.turn_ids <= shown_with):
+            return None
+        # `asked.score` is -1 if the pair is kept the other way round.
+        return score * asked.score
 
     def answer(self, score: float) -> None:
         """Save it, and go on: after a change to the very next step, else to the next that is open."""
         changes = self.answer_to(self.step) is not None
         rating = self._rating(self.step, score).ordered()
-        self._store.save(rating)
-        self._scores[rating.key] = rating.score
+        shown_with = self.step.page.turn_ids | self._scores.get(rating.key, (None, set()))[1]
+        self._store.save(rating, shown_with)
+        self._scores[rating.key] = rating.score, shown_with
         if changes:
             self.move(1)
         else:

@@ -8,9 +8,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 
-import charset_normalizer
-
 from dialcli.errors import DialError
+from dialcli.ingest.reader import json_text
 from dialcli.workspace.ratings import OUTCOMES, SCALE, Rating, mixed_system
 
 COLUMNS = ("rater", "item", "system", "quality", "score")
@@ -65,24 +64,28 @@ def write_ratings(path: Path, ratings: Sequence[Rating]) -> None:
 
 
 def _rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
-    lines = io.StringIO(str(charset_normalizer.from_bytes(path.read_bytes()).best() or ""), newline="")
-    line = 0
     try:
-        line, delimiter, names = _header(lines, path)
-        header_line, table = line, csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+        lines = io.StringIO(json_text(path.read_bytes()), newline="")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise DialError(f"{path}, line {line} is not UTF-8 or UTF-16 text. Save the file as 'CSV UTF-8'.") from error
+    read = 0
+    try:
+        read, delimiter, names = _header(lines, path)
+        header_line, table = read, csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
         for row in table:
-            line, cells = header_line + table.line_num, [_text(cell) for cell in row]
+            line, read, cells = read + 1, header_line + table.line_num, [_text(cell) for cell in row]
             if not any(cells) or [cell.lower() for cell in cells] == names:
                 continue
             if any(cells[len(names) :]) or len(cells) <= max(map(names.index, COLUMNS[:-1])):
                 raise DialError(
-                    f"{path}, line {line} has {len(cells)} cells, and the header {len(names)}. Delete the line if it "
+                    f"{path}, line {line} does not have the header's {len(names)} cells. Delete the line if it "
                     f"is no rating, and put double quotes around any cell that holds '{delimiter}'."
                 )
             given = dict(zip(names, cells, strict=False))
             yield line, {name: given.get(name, "") for name in (*COLUMNS, *_FURTHER_COLUMNS)}
     except csv.Error as error:
-        raise DialError(f"{path}, line {line + 1} cannot be read ({error}). Look for an unclosed quote.") from error
+        raise DialError(f"{path}, line {read + 1} cannot be read ({error}). Look for an unclosed quote.") from error
 
 
 def _header(lines: Iterator[str], path: Path) -> tuple[int, str, list[str]]:
@@ -126,6 +129,7 @@ def _near_namesakes(ratings: Sequence[Rating]) -> Iterator[str]:
     for column in COLUMNS[:-1]:
         spellings: dict[str, str] = {}
         for name in dict.fromkeys(getattr(each, column) for each in ratings):
-            if (other := spellings.setdefault(name.casefold(), name)) != name:
+            bare = unicodedata.normalize("NFKC", name).casefold().rstrip(".")
+            if (other := spellings.setdefault(bare, name)) != name:
                 yield f"The {column} '{name}' is counted apart from '{other}'. If they are one, spell them alike."
                 break

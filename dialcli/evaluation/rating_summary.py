@@ -104,7 +104,10 @@ def _clusters(ratings: Sequence[Rating]) -> list[str]:
 
 
 def _mean(ratings: Sequence[Rating], values: Sequence[float], bounds: tuple[float, float]) -> dict:
-    return asdict(clustered_mean(np.array(values), _clusters(ratings), bounds))
+    found = asdict(clustered_mean(np.array(values), _clusters(ratings), bounds))
+    # On so coarse a scale a few cases may agree exactly, which shows no certainty.
+    has_width = found["low"] is not None and not np.isclose(found["low"], found["high"])
+    return found if has_width else found | {"low": None, "high": None}
 
 
 def _alpha(ratings: Sequence[Rating]) -> float | None:

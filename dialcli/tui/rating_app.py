@@ -13,11 +13,11 @@ from dialcli.errors import DialError
 from dialcli.evaluation.ballot import Ballot, Page, Step
 from dialcli.tui import rating_panes as panes
 from dialcli.tui.look import THEME, literal
-from dialcli.tui.rating_dialogs import done_notice, help_notice
+from dialcli.tui.rating_dialogs import changed_notice, done_notice, help_notice
 from dialcli.tui.rating_panes import Card, Reading
 
 _WIDE, _TALL = 110, 30
-_PAIR_MARKS = {None: ("", ""), 1: ("✓", ""), 0: ("=", "="), -1: ("", "✓")}
+_PAIR_MARKS: dict[float | None, tuple[str, str]] = {None: ("", ""), 1: ("✓", ""), 0: ("=", "="), -1: ("", "✓")}
 
 
 class RatingScreen(Screen[None]):
@@ -44,7 +44,7 @@ class RatingScreen(Screen[None]):
     ]
 
     def __init__(self, ballot: Ballot) -> None:
-        super().__init__()
+        super().__init__(classes="pairs" if ballot.pairs else None)
         self._ballot = ballot
         self._page: Page | None = None
         self._reading = "history"
@@ -177,7 +177,7 @@ class RatingScreen(Screen[None]):
         ballot = self._ballot
         for place, (card, turn) in enumerate(zip(self.query(Card), page.turns, strict=True)):
             answer = ballot.answer_to(Step(page, place))
-            mark = _PAIR_MARKS[answer][place] if ballot.pairs else f"{answer:g}" if answer else ""  # type: ignore[index]
+            mark = _PAIR_MARKS[answer][place] if ballot.pairs else f"{answer:g}" if answer else ""
             card.show(place, turn.text, mark, current=not ballot.pairs and place == ballot.step.place)
 
 
@@ -186,9 +186,9 @@ class RatingApp(App[None]):
     TITLE = "dialcli eval"
     ENABLE_COMMAND_PALETTE = False
 
-    def __init__(self, ballot: Ballot, *, renamed: bool = False) -> None:
+    def __init__(self, ballot: Ballot) -> None:
         super().__init__()
-        self._ballot, self._renamed = ballot, renamed
+        self._ballot = ballot
         self.register_theme(THEME)
         self.theme = THEME.name
 
@@ -198,5 +198,5 @@ class RatingApp(App[None]):
     def on_mount(self) -> None:
         if self._ballot.answered == len(self._ballot.steps):
             self.push_screen(done_notice(len(self._ballot.steps)))
-        elif self._renamed:
-            self.notify("An agent has changed since it was first rated. Its new turns are kept apart.", timeout=8)
+        elif scores := self._ballot.asked_again:
+            self.push_screen(changed_notice(scores))

@@ -1,4 +1,4 @@
-"""The rating app's help, and its word at the end."""
+"""The rating app's help and other notices."""
 
 from typing import ClassVar
 
@@ -50,5 +50,13 @@ def done_notice(answers: int) -> Notice:
     return Notice(
         "Done",
         f"All {answers} answers are saved. Thank you.\n\n"
-        "You can still go back and change them. Once every rater is done, [b]dialcli ratings[/] tells who said what.",
+        "You can still go back and change them. Once every rater is done, [b]dialcli ratings[/] unblinds the scores.",
+    )
+
+
+def changed_notice(scores: int) -> Notice:
+    return Notice(
+        "New turns",
+        "An agent has been added or has changed since you rated these items. So that its turns do not stand out, "
+        f"{scores} of your scores for the others are asked again. A new answer replaces the old one.",
     )

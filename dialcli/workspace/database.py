@@ -76,6 +76,7 @@ MIGRATIONS = (
         case_id TEXT NOT NULL,
         turn TEXT NOT NULL,
         against_turn TEXT NOT NULL,
+        shown_with TEXT NOT NULL,
         PRIMARY KEY (rater, item, system, quality, against)
     );
     CREATE TABLE verdicts (

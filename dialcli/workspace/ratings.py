@@ -67,12 +67,17 @@ class RatingStore:
         self._database = database
 
     def all(self) -> list[Rating]:
-        return [Rating(*row) for row in self._database.execute("SELECT * FROM ratings ORDER BY rowid")]
+        return [Rating(*row[:-1]) for row in self._database.execute("SELECT * FROM ratings ORDER BY rowid")]
 
-    def save(self, rating: Rating) -> None:
+    def by(self, rater: str) -> dict[tuple[str, ...], tuple[float, set[str]]]:
+        """Each of a rater's scores, and the turns that were on the screen with it; none for an imported one."""
+        rows = self._database.execute("SELECT * FROM ratings WHERE rater = ?", (rater,))
+        return {Rating(*row[:-1]).key: (row["score"], set(row["shown_with"].split())) for row in rows}
+
+    def save(self, rating: Rating, shown_with: Iterable[str] = ()) -> None:
         """A rater's own score, which replaces the one that they gave before."""
         with self._database:
-            self._write([rating.ordered()])
+            self._write([rating.ordered()], " ".join(sorted(shown_with)))
             if mixed_system(self.all()):
                 raise DialError("Another version of an agent was rated meanwhile. Leave, and run the command again.")
 
@@ -107,8 +112,9 @@ class RatingStore:
         with self._database:
             self._database.executemany("INSERT OR REPLACE INTO verdicts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
 
-    def _write(self, ratings: Iterable[Rating]) -> None:
+    def _write(self, ratings: Iterable[Rating], shown_with: str = "") -> None:
         self._database.executemany(
-            "INSERT INTO ratings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET score = excluded.score",
-            map(astuple, ratings),
+            "INSERT INTO ratings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+            " ON CONFLICT DO UPDATE SET score = excluded.score, shown_with = excluded.shown_with",
+            [(*astuple(each), shown_with) for each in ratings],
         )

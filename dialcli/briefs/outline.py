@@ -4,9 +4,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from dialcli.briefs.cover_words import belongs_to_cover
+from dialcli.briefs.cover_words import TITLE, belongs_to_cover
 from dialcli.briefs.headings import Heading, as_heading, is_heading, placed
-from dialcli.briefs.question import is_question
+from dialcli.briefs.question import is_answer, is_question
+from dialcli.briefs.sentences import quotable_sentences
 from dialcli.briefs.titles import Role, role_of
 from dialcli.documents.document import LEADER, Paragraph, in_capitals
 
@@ -49,9 +50,8 @@ class _Outline:
         if _SIGNATURE.match(paragraph.plain):
             role = "annex"
         elif role and self._is_subheading(heading, role):
-            self._open(
-                "conclusion" if role == "conclusion" else self._part(), placed(heading, current.headings), paragraph
-            )
+            within = role if role == "conclusion" else self._part()
+            self._open(within, placed(heading, current.headings), paragraph)
             return True
         if role:
             self._title = heading
@@ -60,9 +60,17 @@ class _Outline:
         if self._is_heading(paragraph, heading, following):
             self._open_under(heading, paragraph)
         else:
-            current.paragraphs.append(paragraph)
-            self._argued |= current.role == "argument" and len(paragraph.text) > 200
+            self._add_text(paragraph)
         return True
+
+    def _add_text(self, paragraph: Paragraph) -> None:
+        current = self.divisions[-1]
+        after_tables = current.role == "table" and (not current.headings or TITLE.search(current.headings[-1].text))
+        if after_tables and _is_prose(paragraph):
+            # A reply often opens without a title.
+            self._open("summary" if self._argument_has_title else "argument", [], paragraph)
+        self.divisions[-1].paragraphs.append(paragraph)
+        self._argued = self._argued or (current.role == "argument" and _is_prose(paragraph))
 
     def _part(self) -> Role | None:
         """The role to go back to after a point's own conclusion."""
@@ -78,7 +86,8 @@ class _Outline:
             return False
         if current.role == "question":
             numbered_issue = heading.number and self._title and heading.series != self._title.series
-            if is_question(paragraph) or not current.paragraphs or (numbered_issue and self._argument_has_title):
+            asks = is_question(paragraph) or is_answer(paragraph) or not current.paragraphs
+            if asks or (numbered_issue and self._argument_has_title):
                 return False
         if current.role == "summary" and heading.text.endswith(".") and self._argument_has_title:
             set_off = paragraph.level or paragraph.bold or paragraph.italic or in_capitals(heading.text)
@@ -97,7 +106,7 @@ class _Outline:
         if heading.level and title.level and heading.level != title.level:
             return heading.level > title.level
         if heading.number:
-            return heading.series != title.series
+            return heading.series != title.series and (part, role, heading.series) != ("summary", "facts", "I.")
         return in_capitals(title.text) and not in_capitals(heading.text) and role != "conclusion" and part != "summary"
 
     def _open_under(self, heading: Heading, paragraph: Paragraph) -> None:
@@ -113,12 +122,15 @@ class _Outline:
     def _begins_argument(self, heading: Heading, role: Role | None) -> bool:
         """A reply or a set of notes may go straight to its first point."""
         if self._title is None or role not in _BODY:
-            return role not in ("annex", "conclusion") and not (
-                role == "table" and not heading.number and not heading.level
-            )
+            return bool(heading.number or heading.level) if role == "table" else role not in ("annex", "conclusion")
         if heading.level and self._title.level:
             return heading.level <= self._title.level
         return heading.series in (self._title.series, "I.", "point")
+
+
+def _is_prose(paragraph: Paragraph) -> bool:
+    """Surely so, unlike an entry in a table that gives no pages."""
+    return sum(len(sentence.text) > 30 for sentence in quotable_sentences(paragraph, {})) > 1
 
 
 def _is_entry(paragraph: Paragraph) -> bool:

@@ -20,6 +20,10 @@ def is_question(paragraph: Paragraph) -> bool:
     return _ASKS.search(split_number(paragraph.plain)[1]) is not None
 
 
+def is_answer(paragraph: Paragraph) -> bool:
+    return _ANSWER.match(paragraph.plain) is not None
+
+
 def question_in(paragraphs: Sequence[Paragraph]) -> tuple[list[str], int]:
     """The questions under their title, without a preamble, and how many of the paragraphs they take up."""
     asking = [index for index, paragraph in enumerate(paragraphs) if is_question(paragraph)]

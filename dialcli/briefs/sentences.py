@@ -47,7 +47,7 @@ def quotable_sentences(paragraph: Paragraph, printed_pages: Mapping[int, str]) -
     page, opens = paragraph.page, True
     for piece in split_sentences(_unnumbered(paragraph.text)):
         whole = _unnumbered(piece.strip(_MARKS + " "))
-        text = without_trailing_citation(whole)
+        text = without_trailing_citation(whole) if whole.count(" ") < 2 * _MOST_WORDS else ""
         start_page = page + piece[: piece.find(whole)].count(PAGE_BREAK)
         if _is_whole(unmarked(whole)) and _is_quotable(text):
             yield Sentence(text, start_page, printed_pages.get(start_page), opens)
@@ -87,7 +87,11 @@ def _ends_sentence(text: str, gap: re.Match[str]) -> bool:
 
 def _is_whole(sentence: str) -> bool:
     start = sentence.lstrip("\u201c\u2018\"'[(")[:1]
-    opens = start.isupper() or (start.isdigit() and not OPENING.match(sentence)) or sentence.startswith(("[", "<"))
+    opens = (
+        (start.isalpha() and not start.islower())
+        or (start.isdigit() and not OPENING.match(sentence))
+        or sentence.startswith(("[", "<"))
+    )
     return opens and sentence.rstrip(_CLOSERS).endswith((".", "?", "!"))
 
 

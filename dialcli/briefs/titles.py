@@ -3,6 +3,7 @@
 import re
 from typing import Literal
 
+from dialcli.briefs.sides import ROLE
 from dialcli.documents.document import Paragraph, split_number
 
 Role = Literal["question", "summary", "facts", "standard", "argument", "table", "formal", "conclusion", "annex"]
@@ -13,7 +14,7 @@ _SUMMARY = (
     r"|summary(?: of (?:the )?(?:reply )?arguments?)?)"
 )
 _FACTS = (
-    r"(?:(?:the )?(?:nature of the )?case|(?:the |relevant |material |undisputed )*facts"
+    r"(?:(?:the )?(?:nature of the )?(?:case|action)|(?:the |relevant |material |undisputed )*facts"
     r"|(?:prior |course of (?:the )?)?proceedings(?: below)?"
     r"|(?:(?:factual|procedural|legal|statutory|regulatory|relevant|and) )*(?:background|history))"
 )
@@ -30,7 +31,8 @@ _TITLES: dict[Role, tuple[str, ...]] = {
     ),
     "standard": (rf"{_OF}?(?:applicable )?(?:(?:standards?|scope)(?: and scope)? of review|legal standards?)",),
     "argument": (
-        r"(?:legal |reply |law and )?(?:arguments?|discussion|analysis)(?: in reply| and authorit(?:y|ies))?",
+        r"(?:legal |reply |law and )?(?:arguments?|discussion|analysis)"
+        r"(?: in reply| and (?:citations? (?:of|to) )?authorit(?:y|ies))?",
         r"reasons? (?:for|why|to|the) .*\b(?:petition|writ|certiorari|review)\b.*",
     ),
     "table": (
@@ -60,6 +62,7 @@ _TITLES: dict[Role, tuple[str, ...]] = {
     ),
 }
 _PATTERNS = {role: re.compile("|".join(wordings)) for role, wordings in _TITLES.items()}
+_ORNAMENT = re.compile(rf"^(?:{ROLE} s |{ROLE} )*(?:concise |combined )?|(?<=\w) and standards? of review$")
 _LONGEST = 110
 
 
@@ -72,4 +75,5 @@ def role_of(paragraph: Paragraph) -> Role | None:
     if not set_off and (not words[:1].isupper() or words.endswith((".", ","))):
         return None
     title = " ".join(re.findall(r"[a-z]+|\d[\d.]*\d|\d", words.lower().replace("(s)", "s").replace("&", "and")))
+    title = _ORNAMENT.sub("", title.replace(" ", "") if len(title) < 2 * len(title.split()) else title)
     return next((role for role, pattern in _PATTERNS.items() if pattern.fullmatch(title)), None)

@@ -1,7 +1,6 @@
 """Takes the footnotes off the foot of each page."""
 
 import re
-from collections import Counter
 from dataclasses import replace
 from itertools import pairwise
 from statistics import median
@@ -9,7 +8,11 @@ from statistics import median
 from dialcli.documents.document import NOTE_MARK, Line
 
 _TYPED_RULE = re.compile(r"[_\u2014\u2015\u2500-]{8,}")
-_NOTE_NUMBER = re.compile(r"(\d{1,3})\.?(?:$|\s*(?=[A-Z\u201c\"\[(]))")
+_NOTE_NUMBER = re.compile(r"(\d{1,3})(\.?)(?:$|\s*(?=[A-Z\u201c\"\[(])(?!U\.S\.|F\.|C\.F\.R))")
+# The number clings to a word or a stop. After a digit, as in "at 25.3", a new sentence must follow.
+_TYPED_MARK = (
+    r"(?:(?<=[^\d\s][.,;:\u201d\u2019\")])|(?<=[a-z]{{3}})| (?<=[.\u201d] )){0}(?=\s|$)|(?<=\d\.){0}(?=\s+[A-Z]|$)"
+)
 _FINISHED = re.compile(r"[.?!][\u201d\u2019\")\]]*$")
 
 
@@ -22,6 +25,9 @@ def without_footnotes(pages: list[list[Line]]) -> list[list[Line]]:
         start = next((i for i, line in enumerate(lines) if i and _opens_note(lines, i)), len(lines))
         if start == len(lines) and not marks_are_raised:
             lines, start, last_number = _typed_notes(lines, last_number)
+        if len(pages) == 1 and lines and start < len(lines) and lines[start].size == lines[0].size:
+            # A text without pages goes on after a note, which is then dropped as a paragraph.
+            return [lines]
         if notes or start < len(lines):
             start = _with_carried_over(lines, start, notes)
         kept.append(lines[:start])
@@ -46,19 +52,17 @@ def _typed_notes(lines: list[Line], last_number: int) -> tuple[list[Line], int, 
     lines, start = list(lines), len(lines)
     for index, line in enumerate(lines):
         found = _NOTE_NUMBER.match(line.text)
-        if not found or not last_number < int(found[1]) <= last_number + 3:
+        if not found or found[2] or not last_number < int(found[1]) <= last_number + 3:
             continue
-        mark = re.compile(
-            rf"(?:(?<=[^\d\s][.,;:\u201d\u2019\")])|(?<=\d\.)|(?<=[a-z]{{3}})| (?<=[.\u201d] )){found[1]}(?=\s|$)"
-        )
+        mark = re.compile(_TYPED_MARK.format(found[1]))
         for above in reversed(range(min(start, index))):
             marked, count = mark.subn(NOTE_MARK, lines[above].text, count=1)
             if count:
                 lines[above] = replace(lines[above], text=marked)
+                lines[index] = replace(line, text=NOTE_MARK + line.text[found.end() :])
                 start, last_number = min(start, index), int(found[1])
                 break
-    # Only a page has a foot: a text without page breaks goes on after its notes.
-    return lines, start if len(lines) - start < 60 else len(lines), last_number
+    return lines, start, last_number
 
 
 def _with_carried_over(lines: list[Line], start: int, earlier_notes: list[Line]) -> int:
@@ -70,14 +74,11 @@ def _with_carried_over(lines: list[Line], start: int, earlier_notes: list[Line])
             return index
     if not earlier_notes or start < 2:
         return start
-    sizes = Counter(line.size for line in lines[: max(3, start // 4)])
-    body_size, smaller = sizes.most_common(1)[0][0], start
+    body_size, smaller = median(line.size for line in lines[:3]), start
     while smaller > 1 and lines[smaller - 1].size < 0.95 * body_size:
         smaller -= 1
     if smaller < start or earlier_notes[-1].size < 0.95 * body_size or _FINISHED.search(earlier_notes[-1].text):
         return smaller
     steps = [below.baseline - above.baseline for above, below in pairwise(lines[:start])]
-    return next(
-        (index + 1 for index in reversed(range(len(steps))) if steps[index] > 1.4 * min(median(steps), steps[-1])),
-        start,
-    )
+    wide = 1.4 * min(median(steps), steps[-1])
+    return max((index for index, step in enumerate(steps, 1) if step > wide), default=start)

@@ -41,13 +41,14 @@ def laid_out(pages: list[list[Line]], wrapped: bool = True) -> Document:
             blocks.append([line])
             measures.append(measure)
     paragraphs = (_paragraph(block, measure, hyphens) for block, measure in zip(blocks, measures, strict=True))
-    return Document(len(pages), tuple(paragraph for paragraph in paragraphs if paragraph.plain), printed)
+    kept = (paragraph for paragraph in paragraphs if paragraph.plain and not paragraph.text.startswith(NOTE_MARK))
+    return Document(len(pages), tuple(kept), printed)
 
 
 def _continues(block: list[Line], line: Line, measure: Measure) -> bool:
     first, last = block[0], block[-1]
     number = split_number(line.text)[0]
-    if LEADER.search(last.text[-40:]) or not any(map(str.isalnum, last.text)):
+    if line.text.startswith(NOTE_MARK) or LEADER.search(last.text[-40:]) or not any(map(str.isalnum, last.text)):
         return False
     if len(block) == 1 and not split_number(first.text)[1]:
         return not number

@@ -66,7 +66,8 @@ def test_side_on_the_cover(written, title, side):
             "respondent",
         ),
         (
-            "STATE OF VERIDIA, Plaintiff and Respondent,\n\nvs.\n\nJO ORR, Defendant and Appellant.\n\nDEFENDANT'S BRIEF",
+            "STATE OF VERIDIA, Plaintiff and Respondent,\n\nvs.\n\n"
+            "JO ORR, Defendant and Appellant.\n\nDEFENDANT'S BRIEF",
             "State of Veridia v. Jo Orr",
             "",
             "petitioner",
@@ -181,6 +182,10 @@ def test_notes_in_bullets(written):
                 ("argument", "It is a fee", "Jurisdiction"),
             ],
         ),
+        (
+            ["INTRODUCTION", "I. APPELLEE'S STATEMENT OF FACTS", "II. A R G U M E N T"],
+            [("summary",), ("facts",), ("argument",)],
+        ),
         (["Why it is a fee", "Why it is fair"], [("argument", "Why it is a fee"), ("argument", "Why it is fair")]),
     ],
 )
@@ -191,3 +196,19 @@ def test_outlines(written, headings, outline, name):
         name,
     )
     assert [(section.part, *section.headings) for section in brief.sections] == outline
+
+
+def test_a_reply_opens_without_a_title(written):
+    tables = "TABLE OF AUTHORITIES\n\nOrr v. Tull, 9 U.S. 1 (2029) ........ 2\n\nREPLY BRIEF FOR PETITIONER\n\n"
+    opening = ["The city has abandoned the reasons that it gave below.", "Its new reasons are no better at all."]
+    brief = written(CAPTION + tables + " ".join(opening) + "\n\nA. It Is a Tax\n\nThe money went to roads.")
+    assert texts(brief) == [*opening, "The money went to roads."]
+
+
+@pytest.mark.parametrize("end_of_page", ["", "\f"])
+def test_typed_footnotes(written, end_of_page):
+    first = "Rule 44.1 governs the matter.\n\n1. The ferry paid in full.1 It sailed away.\n\n1 This is only a note.\n"
+    brief = written(f"{first}{end_of_page}\nThe city spent the money.", "fictional.txt")
+    assert " ".join(texts(brief)) == (
+        "Rule 44.1 governs the matter. The ferry paid in full. It sailed away. The city spent the money."
+    )

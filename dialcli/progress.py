@@ -44,10 +44,10 @@ def note(message: str) -> None:
         _console.print(printable(message), soft_wrap=not sys.stderr.isatty())
 
 
-def doing(label: str) -> None:
-    """A step that only an app needs to name."""
+def doing(label: str, share: float | None = None) -> None:
+    """A step that only an app needs to show."""
     if listener := _listener.get():
-        listener(label, None)
+        listener(label, share)
 
 
 @contextmanager

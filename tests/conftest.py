@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
+from samples import BRIEFS, Scripted
 
 from dialcli.agents.listening import Listener
 from dialcli.agents.pressing import Presser
@@ -19,6 +20,9 @@ from dialcli.demo import ARGUMENTS
 from dialcli.experience.embeddings import Embedder
 from dialcli.ingest.pipeline import ingest
 from dialcli.methods.training import Request, train
+from dialcli.rehearsal.backstage import Backstage
+from dialcli.rehearsal.matter import Papers
+from dialcli.rehearsal.watching import Watched
 from dialcli.tasks import load_task
 from dialcli.workspace import Workspace
 
@@ -85,6 +89,21 @@ def presser(court, embedder):
 @pytest.fixture(scope="session")
 def llm():
     return Llama(catalog.find("smollm2-135m"))
+
+
+@pytest.fixture(scope="session")
+def backstage(tmp_path_factory):
+    """The real bench, with a scripted language model."""
+    opened = Workspace(tmp_path_factory.mktemp("backstage"))
+    made = Backstage(opened, catalog.find("smollm2-135m"))
+    made.model = Watched(Scripted(" the marina could have towed the houseboat?", " a tent deserves a warrant too?"))
+    yield made
+    opened.close()
+
+
+@pytest.fixture(scope="session")
+def papers():
+    return Papers().with_briefs(BRIEFS)
 
 
 @pytest.fixture(scope="session")

@@ -6,8 +6,10 @@ import itertools
 import json
 import tarfile
 import zipfile
+from pathlib import Path
 
 from dialcli.dialogue import Dialogue, State, Turn
+from dialcli.rehearsal.record import Rules
 
 
 def seconds(year):
@@ -102,3 +104,15 @@ HOUSEBOAT = (
 def talk(*texts, context=HOUSEBOAT):
     """Counsel speaks first."""
     return State(context, tuple(Turn("agent" if at % 2 else "partner", text) for at, text in enumerate(texts)))
+
+
+BRIEFS = [Path(__file__).parents[1] / "examples" / f"fictional-{side}.md" for side in ("petitioner", "respondent")]
+RULES = Rules("court", "bench", "scripted", 0, "normal", 3, 30, False)
+ANSWERS = (
+    "May it please the Court. A moored houseboat with no engine is a home, and the police needed a warrant.",
+    "No, Your Honor. The vehicle exception rests on ready mobility, and a boat without an engine lacks it.",
+    "No, because a harbor inspection for safety does not open a family's bedroom to a criminal search.",
+    "No. Officers can see from the dock whether a boat is hooked up to water and power and lived in.",
+    "No, Your Honor. The officers watched the houseboat for five hours and could have asked a magistrate.",
+)
+NASTY = "[t]he [/b] [ \x1b[31m <script>alert(1)</script> =SUM(A1) {quote} ![x](http://example.invalid/x)"

@@ -95,11 +95,11 @@ class Loader:
     def key(self, name: str, task: Task, model: LanguageModel) -> str:
         """What tells this speaker's turns from another's."""
         if name in PLAIN_SPEAKERS:
-            return digest(__version__, name, task, model.key)
+            return digest(__version__, name, task.key, model.key)
         runs = runs_of(self.workspace, name, speaking=True)
         weights = [*sorted(shipped_folder().glob("*.safetensors")), *(run.folder / WEIGHTS for run in runs)]
         parts = [zlib.crc32(path.read_bytes()) for path in weights], [run.record.config for run in runs]
-        return digest(__version__, name, task, model.key, parts, self._examples(task), self.embedder.encoder.key)
+        return digest(__version__, name, task.key, model.key, parts, self._examples(task), self.embedder.encoder.key)
 
     def _part(self, name: str) -> Parts:
         if name not in self._loaded:

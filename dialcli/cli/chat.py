@@ -65,7 +65,7 @@ def chat(
     from dialcli.tasks import load_task
     from dialcli.workspace.rehearsals import LATEST
 
-    opened, piped = open_workspace(context), as_json or not (sys.stdin.isatty() and sys.stdout.isatty())
+    opened, piped = open_workspace(context), as_json or not _in_a_terminal()
     store, rehearsal = None if no_save else opened.rehearsals, None
     papers = Papers(question=question or "", side=case_options.side_of(side))
     if resume:
@@ -104,6 +104,10 @@ def chat(
         if rehearsal := app.rehearsal:
             rehearsal.leave()
     _say_where(rehearsal)
+
+
+def _in_a_terminal() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty()
 
 
 def _say_where(rehearsal: "Rehearsal | None") -> None:

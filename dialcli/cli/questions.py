@@ -50,11 +50,8 @@ def questions(
     case_options.describe(papers)
     backstage = Backstage(opened, choose_llm(llm, device, yes=yes), device=device)
     setup = backstage.prepare(papers, case_options.rules_of(task, agent, backstage.llm, seed, heat, improvise))
-    speaker, asked = backstage.host(setup).agent, []
-    with progress.track("Writing questions", count) as advance, progress.shown_by(lambda *_: None):
-        for each in islice(ask(setup, task, speaker), count):
-            asked.append(each)
-            advance(1)
+    written = islice(ask(setup, task, backstage.host(setup).agent), count)
+    asked = [each for _, each in zip(progress.each("Writing questions", range(count)), written, strict=False)]
     if len(asked) < count:
         progress.note(f"These briefs gave only {len(asked)} points to ask about.")
     matter, asked = setup.matter, by_issue(asked, setup.matter.issues)

@@ -55,7 +55,7 @@ class Stage:
         key = (
             __version__,
             dialogue.turns,
-            self.task,
+            self.task.key,
             self.partner_model and self.partner_model.key,
             self.seed,
             self.loader.embedder.encoder.key,

@@ -17,8 +17,9 @@ _TERM_USES = 4
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 # Brackets, ellipses, lists and citations cannot be read aloud.
 _UNSPEAKABLE = re.compile(
-    r"[\[\]§¶•:;]|\. ?\. ?\.|…|\(\w\)\s|\d+ [A-Z][\w. ]{0,12}\.\w* \d|\bat \d|\bApp\. |\(\d{4}\)|\d[a-z]\b"
+    r"[\[\]¶•:;?]|\. ?\. ?\.|…|(?<![\w)])\(\w\)\s|\d+ [A-Z][\w. ]{0,12}\.\w* \d|\bat \d|\bApp\. |\(\d{4}\)|\d[a-z]\b"
 )
+_END = re.compile(r'[.,!]?([”"\u2019]*)$')
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ def claim(sentence: str, signs: Signs, *, just_said: bool = False) -> Claim | No
     balanced = (
         quote.count("“") == quote.count("”") and quote.count('"') % 2 == 0 and quote.count("(") == quote.count(")")
     )
-    if length not in _WORDS or not balanced or not quote.rstrip('”"\u2019').endswith(".") or quoted > length / 2:
+    if length not in _WORDS or not balanced or quoted > length / 2:
         return None
     dependent = bool(sign(signs.dependent).search(quote))
     if _UNSPEAKABLE.search(quote) or sign(signs.reported).search(quote) or (dependent and not just_said):
@@ -46,6 +47,11 @@ def claim(sentence: str, signs: Signs, *, just_said: bool = False) -> Claim | No
     substance = len({word.lower() for word in _WORD.findall(quote)} - ENGLISH_STOP_WORDS)
     thin = 0.1 * dependent + 0.2 * bool(sign(signs.bare).search(quote)) + 0.03 * max(_ENOUGH_SUBSTANCE - substance, 0)
     return Claim(quote, quote != text, force - thin - 0.006 * max(length - _BEST_LENGTH, 0) - 0.15 * quoted / length)
+
+
+def as_sentence(quote: str) -> str:
+    """With a capital and a full stop: it may have lost a connective, or a citation."""
+    return _END.sub(r".\1", quote[:1].upper() + quote[1:], count=1)
 
 
 class Usage:
@@ -62,7 +68,7 @@ class Usage:
         first = next(iter(_WORD.findall(quote)), "")
         common = first.lower() in ENGLISH_STOP_WORDS or self._inside[first.lower()] > self._inside[first]
         text = quote.replace(first, first.lower(), 1) if common and first != "I" and first.istitle() else quote
-        return re.sub(r'\.(?=[”"\u2019]*$)', "", text)
+        return _END.sub(r"\1", text, count=1)
 
     def term(self, quote: str) -> str:
         """A phrase that the writer put in quotation marks, and uses often."""

@@ -18,10 +18,10 @@ CAUTION = "These are things to look at, not verdicts: they come from a small cla
 _NOT_REACHED = 5
 _REMARKS = {
     "concession": "Possible concessions",
-    "dodge": "Questions that may have been dodged",
+    "dodge": "Questions possibly dodged",
     "contradiction": "Possible contradictions",
     "length": "Answers that ran long",
-    "late_start": "Answers that did not start with the answer",
+    "late_start": "Answers that did not come first",
 }
 
 
@@ -52,12 +52,23 @@ class Figure:
 
 
 @dataclass(frozen=True)
+class Glance:
+    """One answer."""
+
+    at: str
+    words: int
+    parts: list[str]
+    """The names of those that it stands in."""
+
+
+@dataclass(frozen=True)
 class Debrief:
     id: int | None
     title: str
     about: str
     question: str
     figures: list[Figure]
+    answers: list[Glance]
     parts: list[Part]
     transcript: list[Quote]
     caution: str = CAUTION
@@ -77,13 +88,15 @@ def debrief(rehearsal: Rehearsal) -> Debrief:
         parts.append(Part("change", title, list(_changes(rehearsal, previous))))
     then = _figures(previous) if previous else {}
     figures = [Figure(name, value, then.get(name)) for name, value in _figures(rehearsal).items()]
-    side = f"for the {rehearsal.matter.side}" if rehearsal.matter.side else ""
-    about = [f"{rehearsal.started.astimezone():%Y-%m-%d %H:%M}", side, f"{rehearsal.rules.heat} bench"]
-    transcript = [_said(turn) for turn in rehearsal.turns]
-    matter = rehearsal.matter
-    return Debrief(
-        rehearsal.id, matter.title, ", ".join(filter(None, about)), matter.question, figures, parts, transcript
-    )
+    matter, side = rehearsal.matter, rehearsal.matter.side and f"for the {rehearsal.matter.side}"
+    about = filter(None, [f"{rehearsal.started.astimezone():%Y-%m-%d %H:%M}", side, f"{rehearsal.rules.heat} bench"])
+    glances, transcript = list(map(_glance, given)), list(map(_said, rehearsal.turns))
+    return Debrief(rehearsal.id, matter.title, ", ".join(about), matter.question, figures, glances, parts, transcript)
+
+
+def _glance(answer: Answer) -> Glance:
+    parts = [name for name in _REMARKS if getattr(answer, name)]
+    return Glance(minutes_and_seconds(answer.entry.seconds), len(answer.entry.text.split()), parts)
 
 
 def _figures(rehearsal: Rehearsal) -> dict[str, str]:

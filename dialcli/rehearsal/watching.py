@@ -1,9 +1,13 @@
 """A language model whose writing can be followed, and stopped."""
 
+import itertools
 from collections.abc import Callable, Sequence
 
 from dialcli import progress
 from dialcli.backends.llm import LanguageModel, Message, Sample, Sampling
+
+_USUAL_SHARE = 0.6
+"""Of the tokens that a reply may have."""
 
 
 class Watched:
@@ -23,10 +27,11 @@ class Watched:
         finished: Callable[[str], bool],
     ) -> list[str]:
         label = f"Drafting {len(samples)} questions" if len(samples) > 1 else "Drafting"
-        with progress.track(label, len(samples) * sampling.max_tokens * 0.6) as advance:
+        tokens = itertools.count(1)
 
-            def watch(text: str) -> bool:
-                advance(1)
-                return finished(text)
+        def watch(text: str) -> bool:
+            progress.doing(label, next(tokens) / (_USUAL_SHARE * len(samples) * sampling.max_tokens))
+            return finished(text)
 
-            return self._model.complete(messages, samples, sampling, watch)
+        progress.doing(label)
+        return self._model.complete(messages, samples, sampling, watch)

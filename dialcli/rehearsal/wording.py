@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from string import Formatter
 
 from dialcli.dialogue import Cue
+from dialcli.rehearsal.claims import as_sentence
 from dialcli.rehearsal.record import Point
 from dialcli.tasks import Task
 
@@ -23,7 +24,7 @@ def cue_for(point: Point, frames: str, task: Task, said: Sequence[str], chance: 
     fits = len(point.clause.split()) <= _CLAUSE_WORDS and not _INVOLVED.search(point.clause)
     laws = [law for law in task.cited(quote) if " v. " not in law]
     slots = {
-        "quote": _quoted(_capitalised(quote)),
+        "quote": _quoted(as_sentence(quote)),
         "clause": _quoted(point.clause) if fits else "",
         "term": _quoted(point.term) if point.term else "",
         "authority": _with_article(laws[0]) if laws else "",
@@ -52,10 +53,6 @@ def _fresh(forms: Sequence[str], said: Sequence[str]) -> list[str]:
 
 def _quoted(text: str) -> str:
     return "“{}”".format(text.translate(str.maketrans('“”"', "\u2018\u2019'")))
-
-
-def _capitalised(text: str) -> str:
-    return text[:1].upper() + text[1:]
 
 
 def _with_article(law: str) -> str:

@@ -11,6 +11,7 @@ import msgspec
 from dialcli import speech
 from dialcli.dialogue import Turn
 from dialcli.errors import unknown
+from dialcli.files import digest
 from dialcli.tasks.conduct import Baselines, Guards, Judging, Partner, Pressing, Prompt
 from dialcli.tasks.moot import Judge, Moot
 from dialcli.tasks.repertoire import Repertoire
@@ -59,6 +60,11 @@ class Task(msgspec.Struct, frozen=True, forbid_unknown_fields=True, dict=True):
     def unaddressed(self, text: str) -> str:
         """The partner's words without their forms of address."""
         return re.sub(self.partner.address, "", speech.fluent(text), flags=re.IGNORECASE).strip(" ,") or text
+
+    @property
+    def key(self) -> str:
+        """Of all that shapes an agent's turns outside a rehearsal."""
+        return digest(msgspec.structs.replace(self, moot=None, panel=()))
 
     def panel_of(self, size: int) -> tuple[Judge, ...]:
         return self.panel[:size] or (Judge(self.roles["agent"], {}),)

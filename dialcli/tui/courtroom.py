@@ -1,6 +1,5 @@
 """What the moot's screen shows: turns, the bench, the clock and the side panel."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -86,27 +85,21 @@ def why(rehearsal: Rehearsal, turn: Entry | None) -> Content:
 
 
 def the_case(rehearsal: Rehearsal) -> Content:
-    return Content("\n").join(_case_lines(rehearsal))
-
-
-def _case_lines(rehearsal: Rehearsal) -> Iterator[Content]:
-    matter = rehearsal.matter
-    if matter.issues:
-        yield literal("Issues", "bold $primary")
-    for issue in matter.issues:
-        yield (
-            literal("■ ", "$primary") + literal(issue.title)
-            if issue in rehearsal.reached
-            else literal(f"□ {issue.title}", _MUTED)
-        )
-    yield literal("\n" * bool(matter.issues) + "Question presented", "bold $primary")
-    yield literal(matter.question or "None was given.")
-    if matter.filings:
-        yield literal("\nBriefs", "bold $primary")
-    elif facts := matter.context.rpartition("\n\n")[0]:
-        yield from (literal("\nFacts", "bold $primary"), literal(facts))
-    for each in matter.filings:
-        yield literal(each.file) + literal("  yours" if each.ours else "  the other side", _MUTED)
+    matter, reached = rehearsal.matter, rehearsal.reached
+    issues = [
+        literal("■ ", "$primary") + literal(issue.title) if issue in reached else literal(f"□ {issue.title}", _MUTED)
+        for issue in matter.issues
+    ]
+    briefs = [literal(each.file) + literal("  yours" if each.ours else "  theirs", _MUTED) for each in matter.filings]
+    blocks = {
+        "Question presented": literal(matter.question),
+        "Issues": Content("\n\n").join(issues),
+        "Briefs": Content("\n").join(briefs),
+        "Facts": literal("" if briefs else matter.context.rpartition("\n\n")[0]),
+    }
+    return Content("\n\n").join(
+        literal(f"{name}\n", "bold $primary") + text for name, text in blocks.items() if text.plain
+    )
 
 
 def _colour(rehearsal: Rehearsal, name: str) -> str:

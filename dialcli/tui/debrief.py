@@ -1,5 +1,6 @@
 """The debrief on screen."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import ClassVar
 
@@ -14,9 +15,11 @@ from textual.widgets import Footer, Input, OptionList, Static
 from dialcli.errors import DialError
 from dialcli.progress import printable
 from dialcli.rehearsal import pages
-from dialcli.rehearsal.debrief import Debrief, Part, Quote
+from dialcli.rehearsal.debrief import Debrief, Glance, Part, Quote
 from dialcli.tui.look import literal
 
+_MUTED = "$text-muted"
+_BAR = 20
 _SHORT_NAMES = {
     "concession": "Concessions",
     "dodge": "Dodged",
@@ -88,26 +91,34 @@ class DebriefScreen(Screen[None]):
         await view.mount_all(_findings(part) if part else self._overview())
         view.scroll_home(animate=False)
 
-    def _overview(self) -> list[Static]:
-        figures = self._debrief.figures
+    def _overview(self) -> Iterator[Static]:
+        figures, answers = self._debrief.figures, self._debrief.answers
+        if self._last_words:
+            yield Static(literal(self._last_words, "bold $primary"), classes="closing")
         width, compared = max(len(figure.name) for figure in figures), figures[0].last_time is not None
-        head = [literal(f"{'now':>{width + 6}}{'last':>6}", "$text-muted")] * compared
+        head = [literal(f"{'now':>{width + 9}}{'last time':>11}", _MUTED)] * compared
         rows = [
             Content.assemble(
-                f"{each.name:{width}}", (f"{each.now:>6}", "bold"), (f"{each.last_time or '':>6}", "$text-muted")
+                f"{each.name:{width}}", (f"{each.now:>9}", "bold"), (f"{each.last_time or '':>11}", _MUTED)
             )
             for each in figures
         ]
-        closing = [Static(literal(self._last_words, "bold $primary"), classes="closing")] if self._last_words else []
-        return [
-            *closing,
-            Static(Content("\n").join([*head, *rows])),
-            Static(literal(self._debrief.caution), classes="note aside"),
-        ]
+        yield Static(Content("\n").join([*head, *rows]))
+        yield Static(literal(self._debrief.caution), classes="note aside")
+        if answers:
+            longest = max(answer.words for answer in answers) or 1
+            yield Static("Your answers, by their words", classes="note heading")
+            yield Static(Content("\n").join(_bar(answer, longest) for answer in answers))
+
+
+def _bar(answer: Glance, longest: int) -> Content:
+    bar, remarks = "━" * (1 + _BAR * answer.words // longest), ", ".join(_SHORT_NAMES[name] for name in answer.parts)
+    colour = "$warning" if remarks else "$secondary"
+    return Content.assemble((f"{answer.at:>5} ", _MUTED), (bar, colour), f" {answer.words} ", (remarks.lower(), colour))
 
 
 def _entry(part: Part) -> Content:
-    return literal(f"{_SHORT_NAMES[part.name]:17}{len(part.items):2}", "" if part.items else "$text-muted")
+    return literal(f"{_SHORT_NAMES[part.name]:17}{len(part.items):2}", "" if part.items else _MUTED)
 
 
 def _findings(part: Part) -> list[Static]:
@@ -120,4 +131,4 @@ def _findings(part: Part) -> list[Static]:
 
 
 def _quotation(quote: Quote) -> Static:
-    return Static(literal(f"{quote.origin}\n", "$text-muted") + literal(quote.text), classes="quotation")
+    return Static(literal(f"{quote.origin}\n", _MUTED) + literal(quote.text), classes="quotation")

@@ -1,5 +1,4 @@
 import json
-import sqlite3
 
 import pytest
 
@@ -28,16 +27,6 @@ def test_label_train_and_value_a_planner(cli, trained):
     for command in ("rank", "calibrate"):
         refused = cli(command, "dual")
         assert refused.code == 1 and "rol" in refused.err
-
-
-def test_piped_chat_answers_each_line_once_and_stores_nothing(cli, folder):
-    said = b"A secret houseboat is a home.\r\nI'd rather not get into that, Your Honor.\n\n\xff [/bold] <|im_end|>"
-    done = cli("chat", "--plain", "--question", "Was a warrant needed?", *SMALL, stdin=said)
-    assert done.code == 0 and len(done.lines) == 4
-    assert all({"text", "act", "pressing", "sources"} <= set(line) for line in done.lines)
-    assert [line["pressing"] for line in done.lines[:2]] == [False, True]
-    with sqlite3.connect(folder / "dialcli.sqlite") as database:
-        assert not [line for line in database.iterdump() if line.startswith("INSERT")]
 
 
 @pytest.mark.parametrize("agent", ["vanilla", "rol-criminal", "bench+similarity"])

@@ -25,11 +25,13 @@ def main(path: str | Path = _ANSWERS) -> None:
     presser = Presser(task, Listener.shipped(task, Embedder(Encoder()), Entailment()))
     answers = list(fictional_answers(Path(path)))
     kinds = np.array([each.kind for each in answers])
-    moves = [(heard := presser.hear(each.state)) and presser.press(each.state, heard) for each in answers]
-    pressed = np.array([bool(move) for move in moves])
-    for name, rows in ({"all bad": kinds != "direct"} | {kind: kinds == kind for kind in np.unique(kinds)}).items():
-        low, high = binomtest(pressed[rows].sum(), rows.sum()).proportion_ci()
-        print(f"{name}: pressed after {pressed[rows].sum()} of {rows.sum()} [{low:.2f}, {high:.2f}]")
+    for setting, doubt in ({"simulation": None} | {name: each.doubt for name, each in task.moot.heats.items()}).items():
+        moves = [(heard := presser.hear(each.state, doubt)) and presser.press(each.state, heard) for each in answers]
+        pressed = np.array([bool(move) for move in moves])
+        print(setting)
+        for name, rows in ({"all bad": kinds != "direct"} | {kind: kinds == kind for kind in np.unique(kinds)}).items():
+            low, high = binomtest(pressed[rows].sum(), rows.sum()).proportion_ci()
+            print(f"  {name}: pressed after {pressed[rows].sum()} of {rows.sum()} [{low:.2f}, {high:.2f}]")
 
 
 if __name__ == "__main__":

@@ -84,12 +84,17 @@ class Cue:
     """Multiplies the odds of acts."""
     presses: int | None = None
     """How often one question may be pressed, if not as often as the task says."""
+    doubt: float | None = None
+    """Divides the odds of a contradiction. With any, a sentence that needs its question is not held against anyone."""
     note: str = ""
     """To be borne in mind, in place of a fact of the context."""
     ready: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """Whole turns to choose from, by act. With any, no other act is planned."""
+    improvised: frozenset[str] = frozenset()
+    """For these acts the agent goes on from the lead in its own words, and takes a ready turn only if they fail."""
     lead: str = ""
-    """With one, the agent goes on from it in its own words, and takes a ready turn only if they fail."""
+    quotation: str = ""
+    """The sentence that the lead quotes."""
     sources: tuple[Source, ...] = ()
     """Of what the ready turns and the lead quote, or else of the note."""
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from dialcli import speech
-from dialcli.agents.writing import Intent
+from dialcli.agents.writing import Intent, lesson_for
 from dialcli.dialogue import State
 from dialcli.experience.embeddings import Vectors
 from dialcli.experience.prompts import question_of
@@ -29,22 +29,23 @@ class Guards:
         self._asked = state.agent_texts
         self._question = question_of(state.context)
         self._answers = [turn.text for turn in state.history if turn.role != "agent"][-2:]
-        self._examples = intent.examples
+        lesson = lesson_for(intent, task)
+        self._examples = [question for _, question in lesson.examples] if lesson else intent.examples
         self._states_facts = intent.act is not None and task.repertoire.acts[intent.act].states_facts
         self._citing = re.compile("|".join(task.guards.citing))
-        self._lead = intent.lead
+        self._quotation = intent.quotation
         known = [state.context, intent.point or "", intent.lead, *(turn.text for turn in state.history)]
         self._said = " ".join(speech.words(" ".join(known)))
         self._material = _spelt(self._said)
         # A small model carries an example's subject into the case at hand.
-        shown = _spelt(" ".join(set(speech.words(" ".join(intent.examples))) - ENGLISH_STOP_WORDS))
+        shown = _spelt(" ".join(set(speech.words(" ".join(self._examples))) - ENGLISH_STOP_WORDS))
         self._foreign = {word for word in shown - self._material if len(word) > 4}
         self._common = _spelt(task.guards.common_names)
 
     @property
     def texts(self) -> list[str]:
         """What `fault` needs embedded, beside the candidate."""
-        return [self._question, self._lead, *self._asked]
+        return [self._question, self._quotation, *self._asked]
 
     def fault(self, text: str, opener: str, vectors: Vectors) -> str | None:
         own = speech.words(text.removeprefix(opener))
@@ -66,9 +67,9 @@ class Guards:
             return "repeats an earlier question"
         if any(_copied(own, example) for example in self._examples) or self._foreign & _spelt(" ".join(own)):
             return "copies an example"
-        if self._lead and _copied(own, self._lead):
+        if self._quotation and _copied(own, self._quotation):
             return "echoes the quotation"
-        if self._lead and meaning @ vectors.of([self._lead])[0] < _SAME_SUBJECT:
+        if self._quotation and meaning @ vectors.of([self._quotation])[0] < _SAME_SUBJECT:
             return "strays from the quotation"
         if unknown := self._unknown_authority(text):
             return f"cites what is not in the case: {unknown}"

@@ -13,6 +13,7 @@ _QUOTED_WORDS = 40
 _REPEATED_WORDS = 70
 _TURNS_REMEMBERED = 5
 _RELUCTANCE = 8
+_NEEDS_ITS_QUESTION = re.compile(r"^(?:It|That|They|This|Neither|Both)\b|\b(?:that|it|so|this)\.$")
 _CONNECTIVE = re.compile(r"^(?:But|So|Well,|Then|And) ")
 
 
@@ -23,7 +24,7 @@ class Presser:
     task: Task
     listener: Listener
 
-    def hear(self, state: State) -> Heard | None:
+    def hear(self, state: State, doubt: float | None = None) -> Heard | None:
         """What is wrong with the partner's last turn, if it was an answer."""
         asked = self._asked(state)
         answered = next((turn for turn in reversed(state.history) if turn.role == "agent"), None)
@@ -36,9 +37,11 @@ class Presser:
         # A bench that cries contradiction at every turn is not believed.
         lately = sum("earlier" in self._parts(text) for text in asked[-_TURNS_REMEMBERED:])
         question = self._question(asked[-1])
-        return self.listener.hear(
-            state, question, lambda said: resolving or _quotable(said) in settled, _RELUCTANCE**lately
-        )
+
+        def passed_over(said: str) -> bool:
+            return resolving or _quotable(said) in settled or bool(doubt and _NEEDS_ITS_QUESTION.search(said))
+
+        return self.listener.hear(state, question, passed_over, _RELUCTANCE**lately * (doubt or 1))
 
     def press(self, state: State, heard: Heard, most: int | None = None) -> Move | None:
         """None once the same question has been pressed often enough, or `most` times."""

@@ -38,13 +38,13 @@ class Speaker:
     seed: int = 0
 
     def respond(self, state: State, cue: Cue = NO_CUE) -> Move:
-        heard = self.presser.hear(state) if self.presser else None
+        heard = self.presser.hear(state, cue.doubt) if self.presser and cue.presses != 0 else None
         if self.presser and heard and (pressing := self.presser.press(state, heard, cue.presses)):
             return pressing
         chance = random.Random(digest(state, self.seed))
         plan = self._plan(state, cue, chance)
         intent = self._intent(state, plan, cue, chance)
-        move = self._write(state, intent, chance) if cue.lead or not cue.ready else Move("")
+        move = self._write(state, intent, chance) if intent.act in cue.improvised or not cue.ready else Move("")
         if not move.text:
             move = replace(self._ready(state, intent.act, cue), rejected=move.rejected)
         elif cue.lead:
@@ -72,7 +72,7 @@ class Speaker:
             return Intent()
         examples = self.examples.of if self.examples else lambda *_: ()
         if cue.ready or cue.note:
-            return Intent(plan.act, cue.note or None, examples(plan.act, state, chance), cue.lead)
+            return Intent(plan.act, cue.note or None, examples(plan.act, state, chance), cue.lead, cue.quotation)
         turning = self.task.repertoire.acts[plan.act].states_facts or plan.appraisal in self.task.repertoire.turning
         # An agent that only follows up never leaves its first topic.
         overdue = len(state.agent_texts) % _TURNS_A_POINT == _TURNS_A_POINT - 1

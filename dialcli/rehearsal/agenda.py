@@ -12,14 +12,18 @@ from dialcli import speech
 from dialcli.backends.entailment import Entailment
 from dialcli.dialogue import Cue, Source
 from dialcli.experience.embeddings import Embedder
+from dialcli.rehearsal.answers import conceded_in
 from dialcli.rehearsal.claims import Usage, claim
 from dialcli.rehearsal.record import Entry, Point, Setup, quoted_in
 from dialcli.rehearsal.wording import cue_for
 from dialcli.tasks import Task
 
-_SPOKEN_OF = 0.68
+_SPOKEN_OF = 0.6
 _ANSWERS = 0.55
 _REBUTTALS_WEIGHED = 4
+_ON_THE_CASE = 0.35
+_REBUTS = 0.6
+_CONCEDED_WORDS = 50
 _IN_PLAY = 3
 _NEAR_BONUS = 0.4
 _LATER_PENALTY = 0.02
@@ -51,39 +55,45 @@ class Agenda:
         return tuple(sorted({self._points[at][0] for at in nearest}))
 
     def next(self, turns: Sequence[Entry], chance: random.Random) -> Step:
-        asked = [turn for turn in turns if turn.move and not turn.move.pressing]
-        said, used = [turn.text for turn in asked], quoted_in(turns)
-        heat, issues = self.task.moot.heats[self.setup.rules.heat], self.setup.matter.issues
-        nearness = self._likeness(turns[-1].text).max(axis=0, initial=0)
+        rules, asked = self.setup.rules, [turn for turn in turns if turn.move and not turn.move.pressing]
+        heat, answer = self.task.moot.heats[rules.heat], turns[-1].text
+        said, used, nearness = [turn.text for turn in asked], quoted_in(turns), self._likeness(answer).max(axis=0)
         current = next(iter(asked[-1].issues), None) if asked else None
-        spent = len(asked) % heat.turns_an_issue == 0
-        open_issues = [number for number, issue in enumerate(issues) if issue.unasked(used)]
-        if spent and open_issues:
-            number, point = self._new_point(open_issues, asked, used, nearness, chance.random() < heat.opposing, chance)
-            return Step(self._cue(point, point.stance, said, chance), number, follows_up=False)
-        if chance.random() < 0.6 * heat.opposing and (found := self._rebuttal(turns[-1].text, nearness, used)):
-            return Step(self._cue(found[1], "rebuttal", said, chance), found[0], follows_up=True)
-        # A model that writes well needs no frame. Without briefs, a frame alone would never bring in the case.
-        framed = not self.setup.rules.improvises and chance.random() < (0.75 if issues else 0.4)
-        if framed and (own := self._own_claim(turns[-1].text)):
-            return Step(self._cue(own, "said", said, chance), current, follows_up=True)
-        if not issues:
-            return Step(Cue(), None, follows_up=not spent)
+
+        def about(point: Point, frames: str) -> Cue:
+            return cue_for(point, frames, self.task, said, chance, rules.improvises)
+
+        def new_issue() -> Step | None:
+            found = self._new_point(asked, used, nearness, chance.random() < heat.opposing, chance)
+            return found and Step(about(found[1], found[1].stance), found[0], follows_up=False)
+
+        def rebuttal() -> Step | None:
+            found = self._rebuttal(answer, nearness, used)
+            return found and Step(about(found[1], "rebuttal"), found[0], follows_up=True)
+
+        def own_words() -> Step | None:
+            point = self._own_claim(answer)
+            return Step(about(point, "said"), current, follows_up=True) if point else None
+
+        if conceded := self._concession(answer, said):
+            return Step(about(conceded, "conceded"), current, follows_up=True)
+        due = len(asked) % heat.turns_an_issue == 0
+        wishes = [new_issue] * due + [rebuttal] * (chance.random() < _REBUTS * heat.opposing)
+        # A small model's own follow-ups are mostly garbled, so it gets its turn only where there are no briefs.
+        if not rules.improvises and (self._points or not due):
+            wishes += [own_words, rebuttal, new_issue]
+        if step := next(filter(None, (wish() for wish in wishes)), None):
+            return step
+        if not self._points:
+            return Step(Cue(), None, follows_up=not due)
         source = self._points[int(nearness.argmax())][1].source
         return Step(Cue(note=source.quote, sources=(source,)), current, follows_up=True)
 
     def _new_point(
-        self,
-        issues: Sequence[int],
-        asked: Sequence[Entry],
-        used: Collection[str],
-        nearness: np.ndarray,
-        opposing: bool,
-        chance: random.Random,
-    ) -> tuple[int, Point]:
+        self, asked: Sequence[Entry], used: Collection[str], nearness: np.ndarray, opposing: bool, chance: random.Random
+    ) -> tuple[int, Point] | None:
         """A hard point of an issue that has been raised least, and not too far from what counsel last said."""
         visits = Counter(number for turn in asked for number in turn.issues)
-        fewest = min(visits[number] for number in issues)
         merits = {
             (number, point): point.worth
             + self.setup.matter.issues[number].weight
@@ -91,12 +101,11 @@ class Agenda:
             + _NEAR_BONUS * near
             + _SIDE_BONUS * (point.opposing == opposing)
             for (number, point), near in zip(self._points, nearness, strict=True)
-            if number in issues and visits[number] == fewest and point.source.quote not in used
+            if point.source.quote not in used
         }
-        return chance.choice(sorted(merits, key=merits.__getitem__)[-_IN_PLAY:])
-
-    def _cue(self, point: Point, frames: str, said: Sequence[str], chance: random.Random) -> Cue:
-        return cue_for(point, frames, self.task, said, chance, self.setup.rules.improvises)
+        fewest = min((visits[number] for number, _ in merits), default=0)
+        best = sorted((each for each in merits if visits[each[0]] == fewest), key=merits.__getitem__)[-_IN_PLAY:]
+        return chance.choice(best) if best else None
 
     def _rebuttal(self, answer: str, nearness: np.ndarray, used: Collection[str]) -> tuple[int, Point] | None:
         """Of the opposing points on the subject of the answer, the one that most denies it."""
@@ -113,12 +122,26 @@ class Agenda:
         return near[int((denies - agrees).argmax())] if (denies > agrees).any() else None
 
     def _own_claim(self, answer: str) -> Point | None:
-        sentences = self._sentences(answer)
-        claims = [found for each in sentences if (found := claim(each, self.task.moot.signs, just_said=True))]
-        if not claims:
+        """The most forceful sentence of the answer that is about the case."""
+        found = filter(None, (claim(each, self.task.moot.signs, just_said=True) for each in self._sentences(answer)))
+        forces, aim = {each.quote: each.force for each in found}, self.setup.matter.context
+        vectors = self.embedder.embed([aim, *forces])
+        bearing = (vectors.of(forces) @ np.vstack([vectors.of([aim]), self._vectors]).T).max(axis=1)
+        merits = {
+            quote: forces[quote] + near for quote, near in zip(forces, bearing, strict=True) if near > _ON_THE_CASE
+        }
+        return self._spoken(max(merits, key=merits.__getitem__), answer) if merits else None
+
+    def _concession(self, answer: str, said: Sequence[str]) -> Point | None:
+        """Not twice running: counsel may well repeat it in answering."""
+        frames = [form for forms in self.task.moot.frames["conceded"].acts.values() for form in forms]
+        words = conceded_in(self._sentences(answer), self.task.moot.signs, outright=True)
+        if not words or not said or said[-1].endswith(tuple(frames)):
             return None
-        quote = max(claims, key=lambda each: each.force).quote
-        usage = Usage([*sentences, *(point.source.quote for _, point in self._points)])
+        return self._spoken(speech.abridged(words, _CONCEDED_WORDS), answer)
+
+    def _spoken(self, quote: str, answer: str) -> Point:
+        usage = Usage([*self._sentences(answer), *(point.source.quote for _, point in self._points)])
         return Point(Source("", 0, None, quote, ""), "ours", usage.clause(quote), 0, usage.term(quote))
 
     def _sentences(self, text: str) -> list[str]:

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from dialcli import speech
 from dialcli.rehearsal.record import Entry
 from dialcli.tasks import Task
-from dialcli.tasks.moot import sign
+from dialcli.tasks.moot import Signs, sign
 
 _WORDS_A_SECOND = 2.5
+_SAYS_ON_WHAT = 10
 _FAULTS = {"evasive": "The bench did not hear an answer.", "off_topic": "The bench heard another subject."}
 
 
@@ -17,20 +18,20 @@ class Remark:
     note: str
     words: str
     """The part of the answer that it is about."""
+    reply: Entry | None = None
 
 
 @dataclass(frozen=True)
 class Answer:
     question: Entry
     entry: Entry
-    heard: str | None
-    """What the bench found wrong with it."""
+    reply: Entry | None
     task: Task
 
     @property
     def concession(self) -> Remark | None:
         signs = self.task.moot.signs
-        if said := next((each for each in self._sentences if sign(signs.conceding).search(_plain(each))), None):
+        if said := conceded_in(self._sentences, signs):
             return Remark("These words may give something up.", said)
         if sign(signs.seeks_concession).search(self.question.text) and sign(signs.affirming).match(self._first_words):
             return Remark("You said yes to a question that sought a concession.", self._start)
@@ -40,14 +41,14 @@ class Answer:
 
     @property
     def dodge(self) -> Remark | None:
-        if self.heard in _FAULTS:
-            return Remark(_FAULTS[self.heard], self._start)
+        if self._heard in _FAULTS:
+            return Remark(_FAULTS[self._heard], self._start)
         return Remark("The classifier read this as evasive.", self._start) if self.entry.label == "evasive" else None
 
     @property
     def contradiction(self) -> Remark | None:
-        note = "The bench heard this as at odds with something that you said before."
-        return Remark(note, self._start) if self.heard == "contradiction" else None
+        note = "The bench heard two of your sentences as being at odds."
+        return Remark(note, self._start, self.reply) if self._heard == "contradiction" else None
 
     @property
     def length(self) -> Remark | None:
@@ -59,13 +60,18 @@ class Answer:
 
     @property
     def late_start(self) -> Remark | None:
-        signs, first = self.task.moot.signs, self._sentences[0]
-        if sign(signs.stalling).match(self._first_words):
-            return Remark("It began with a preamble.", first)
-        asked = speech.sentences(self.question.text)[-1]
-        if sign(signs.yes_or_no).search(asked) and not sign(signs.answering).search(self._first_words):
-            return Remark("The question called for a yes or a no.", first)
-        return None
+        if sign(self.task.moot.signs.stalling).match(self._first_words):
+            return Remark("It began with a preamble.", self._sentences[0])
+        return Remark("The question called for a yes or a no.", self._sentences[0]) if self.lacks_yes_or_no else None
+
+    @property
+    def lacks_yes_or_no(self) -> bool:
+        signs, asked = self.task.moot.signs, speech.sentences(self.question.text)[-1]
+        return bool(sign(signs.yes_or_no).search(asked)) and not sign(signs.answering).search(self._first_words)
+
+    @property
+    def _heard(self) -> str | None:
+        return self.reply.move.heard if self.reply and self.reply.move else None
 
     @property
     def _sentences(self) -> list[str]:
@@ -80,11 +86,20 @@ class Answer:
         return speech.abridged(" ".join(self._sentences[:2]), 60)
 
 
+def conceded_in(sentences: Sequence[str], signs: Signs, *, outright: bool = False) -> str | None:
+    """The first sentence that gives way; a short one comes with the next, which says on what."""
+    for number, sentence in enumerate(sentences):
+        if sign(signs.conceding).search(_plain(sentence)) or (
+            not outright and sign(signs.agreeing).search(_plain(sentence))
+        ):
+            return " ".join(sentences[number : number + 1 + (len(sentence.split()) < _SAYS_ON_WHAT)])
+    return None
+
+
 def answers(turns: Sequence[Entry], task: Task) -> Iterator[Answer]:
     """The opening answers no question, and is left out."""
     for number in range(2, len(turns), 2):
-        after = turns[number + 1].move if number + 1 < len(turns) else None
-        yield Answer(turns[number - 1], turns[number], after.heard if after else None, task)
+        yield Answer(turns[number - 1], turns[number], next(iter(turns[number + 1 :]), None), task)
 
 
 def _plain(text: str) -> str:

@@ -43,10 +43,14 @@ def claim(sentence: str, signs: Signs, *, just_said: bool = False) -> Claim | No
     dependent = bool(sign(signs.dependent).search(quote))
     if _UNSPEAKABLE.search(quote) or sign(signs.reported).search(quote) or (dependent and not just_said):
         return None
-    force = 0.05 * min(len(sign(signs.contested).findall(quote)), 2) + 0.08 * bool(sign(signs.attacking).search(quote))
+    force = 0.07 * min(len(sign(signs.contested).findall(quote)), 2) + 0.08 * bool(sign(signs.attacking).search(quote))
     substance = len({word.lower() for word in _WORD.findall(quote)} - ENGLISH_STOP_WORDS)
     thin = 0.1 * dependent + 0.2 * bool(sign(signs.bare).search(quote)) + 0.03 * max(_ENOUGH_SUBSTANCE - substance, 0)
     return Claim(quote, quote != text, force - thin - 0.006 * max(length - _BEST_LENGTH, 0) - 0.15 * quoted / length)
+
+
+def is_rule(quote: str, signs: Signs) -> bool:
+    return bool(sign(signs.general).search(quote)) and not sign(signs.past).search(quote)
 
 
 def as_sentence(quote: str) -> str:
@@ -65,7 +69,7 @@ class Usage:
 
     def clause(self, quote: str) -> str:
         """Without its full stop, and without its capital unless that is a name's."""
-        first = next(iter(_WORD.findall(quote)), "")
+        first = next(iter(_WORD.findall(quote)), "").partition("-")[0]
         common = first.lower() in ENGLISH_STOP_WORDS or self._inside[first.lower()] > self._inside[first]
         text = quote.replace(first, first.lower(), 1) if common and first != "I" and first.istitle() else quote
         return _END.sub(r"\1", text, count=1)

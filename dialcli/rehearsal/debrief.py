@@ -113,7 +113,10 @@ def _figures(rehearsal: Rehearsal) -> dict[str, str]:
 def _remarked(given: list[Answer], remark_on: Callable[[Answer], Remark | None]) -> Iterator[Item]:
     for answer in given:
         if remark := remark_on(answer):
-            yield Item(remark.note, [_said(answer.question), _said(answer.entry, remark.words)])
+            yield Item(
+                remark.note,
+                [_said(answer.question), _said(answer.entry, remark.words), *map(_said, filter(None, [remark.reply]))],
+            )
 
 
 def _not_reached(rehearsal: Rehearsal) -> Iterator[Item]:

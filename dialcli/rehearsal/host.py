@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 
 from dialcli.agents.loading import Loader
 from dialcli.backends.llm import LanguageModel
-from dialcli.dialogue import Agent, State, Turn
+from dialcli.dialogue import Agent, Move, State, Turn
 from dialcli.experience.labeller import Moment, SmallLabeller
 from dialcli.files import digest
 from dialcli.rehearsal.agenda import Agenda
+from dialcli.rehearsal.answers import Answer
 from dialcli.rehearsal.record import Entry, Setup
 from dialcli.tasks import Task, load_task
 from dialcli.tasks.moot import Judge
@@ -34,27 +35,34 @@ class Host:
     def respond(self, turns: Sequence[Entry]) -> tuple[Entry, Entry]:
         """The last answer with what was read from it, and the next question."""
         state = State(self.setup.matter.context, tuple(Turn(turn.role, " ".join(turn.text.split())) for turn in turns))
-        chance, heat = (
-            random.Random(digest("host", state, self.setup.rules.seed)),
-            self.task.moot.heats[self.setup.rules.heat],
-        )
-        last = turns[-2] if len(turns) > 1 else None
+        question = self._question(state, turns, random.Random(digest("host", state, self.setup.rules.seed)))
+        label = self.labeller.label([Moment.at(state.history, len(turns) - 2)])[0].answer if turns[1:] else None
+        return replace(turns[-1], label=label, issues=self.agenda.spoken_of(turns[-1].text)), question
+
+    def _question(self, state: State, turns: Sequence[Entry], chance: random.Random) -> Entry:
+        heat, last = self.task.moot.heats[self.setup.rules.heat], turns[-2] if turns[1:] else None
         step = self.agenda.next(turns, chance)
         judge = self._judge(last, step.follows_up and chance.random() < heat.stays, turns, chance)
         leaning = {act: judge.leaning.get(act, 1) * heat.leaning.get(act, 1) for act in self.task.repertoire.acts}
-        move = self.agent.respond(state, replace(step.cue, leaning=leaning, presses=heat.presses))
+        # The contradiction may have been none, and then counsel's explanation would sound like a dodge.
+        explaining = last and last.move and last.move.heard == "contradiction"
+        cue = replace(step.cue, leaning=leaning, presses=0 if explaining else heat.presses, doubt=heat.doubt)
+        move = self.agent.respond(state, cue)
+        if last and last.move and heat.demands_yes_or_no and not (move.heard or last.move.pressing):
+            move = self._demand(last, turns[-1], chance) or move
         if move.pressing and last and last.move:
-            repeats = move.heard != "contradiction"
-            sources = tuple(each for each in last.move.sources if repeats)
-            question = Entry("agent", move.text, 0, last.speaker, replace(move, sources=sources), last.issues)
-        else:
-            # An agent that ignored its cue has not raised the issue.
-            raised = step.issue is not None and (move.sources or step.follows_up)
-            issues = (step.issue,) if raised and step.issue is not None else self.agenda.spoken_of(move.text)
-            question = Entry("agent", move.text, 0, judge.name, move, issues)
-        labels = self.labeller.label([Moment.at(state.history, len(turns) - 2)] if last else [])
-        label = labels[0].answer if labels else None
-        return replace(turns[-1], label=label, issues=self.agenda.spoken_of(turns[-1].text)), question
+            sources = () if move.heard == "contradiction" else last.move.sources
+            return Entry("agent", move.text, 0, last.speaker, replace(move, sources=sources), last.issues)
+        # An agent that ignored its cue has not raised the issue.
+        if step.issue is not None and (move.sources or step.follows_up):
+            return Entry("agent", move.text, 0, judge.name, move, (step.issue,))
+        return Entry("agent", move.text, 0, judge.name, move, self.agenda.spoken_of(move.text))
+
+    def _demand(self, question: Entry, answer: Entry, chance: random.Random) -> Move | None:
+        if not Answer(question, answer, None, self.task).lacks_yes_or_no:
+            return None
+        press = self.task.pressing.evasive
+        return Move(chance.choice(self.task.moot.demands), press.act, press.appraisal, pressing=True)
 
     def _judge(self, last: Entry | None, stays: bool, turns: Sequence[Entry], chance: random.Random) -> Judge:
         panel = self.task.panel_of(self.setup.rules.judges)

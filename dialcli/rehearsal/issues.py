@@ -12,14 +12,14 @@ from dialcli import speech
 from dialcli.briefs.brief import Brief, Section, Sentence
 from dialcli.dialogue import Source
 from dialcli.experience.embeddings import Embedder
-from dialcli.rehearsal.claims import Usage, claim
+from dialcli.rehearsal.claims import Usage, claim, is_rule
 from dialcli.rehearsal.record import Issue, Point, Stance
 from dialcli.tasks.moot import Signs
 
 RECORD = "The facts and the record"
 _MOST_CLAIMS = 1200
 """Of one brief: this bounds the wait for a very long one."""
-_MOST_ISSUES = 10
+_MOST_ISSUES = 11
 _FEWEST_CLAIMS = 3
 _CLAIMS_AN_ISSUE = 12
 _POINTS_A_SIDE = 10
@@ -58,7 +58,8 @@ def find_issues(
         vectors = embedder.embed(point.source.quote for point, _ in points)
         found = [_Found(point, section, vectors.of([point.source.quote])[0]) for point, section in points]
         groups += _grouped([each for each in found if each.section.part != "facts"])
-        record += [each for each in found if each.point.stance == "record"]
+        told = (each for each in found if each.point.stance == "record")
+        record += [each for each in told if not is_rule(each.point.source.quote, signs)]
     groups = _merged(groups)
     size = sum(len(group.found) for group in groups)
     weights = [len(group.found) / size for group in groups]
@@ -96,29 +97,36 @@ def _where(brief: Brief, section: Section, sentence: Sentence) -> str:
         return f"p. {sentence.printed_page}"
     if brief.pages > 1:
         return f"page {sentence.page} of the file"
-    return f"under “{_short(section.headings[-1], 8)}”" if section.headings else section.part
+    return (
+        f"under “{_short(section.headings[-1].removesuffix('.'), _TITLE_WORDS)}”" if section.headings else section.part
+    )
 
 
 def _grouped(found: list[_Found]) -> list[_Group]:
-    """By the argument's first two levels of heading. The summary and any loose sentences join the nearest group."""
-    by_heading = defaultdict(list)
-    for each in found:
-        if each.section.part == "argument" and each.section.headings:
-            by_heading[each.section.headings[:2]].append(each)
-    divided = {
-        headings[:1] for headings, members in by_heading.items() if headings[1:] and len(members) >= _FEWEST_CLAIMS
-    }
-    groups = [
-        _Group(headings[-1].removesuffix("."), members)
-        for headings, members in by_heading.items()
-        if len(members) >= _FEWEST_CLAIMS and headings not in divided
-    ]
+    """By the argument's headings, or their subheadings in a long brief. The summary joins the nearest groups."""
+    headed = [each for each in found if each.section.part == "argument" and each.section.headings]
+    groups = _by_heading(headed, 2)
+    if len(found) < _CLAIMS_AN_ISSUE * len(groups) and len(broader := _by_heading(headed, 1)) > 1:
+        groups = broader
     if not groups:
         return _clustered(found)
     centres, placed = np.array([group.centre for group in groups]), {each for group in groups for each in group.found}
     for each in (each for each in found if each not in placed):
         groups[int((centres @ each.vector).argmax())].found.append(each)
     return groups
+
+
+def _by_heading(found: list[_Found], depth: int) -> list[_Group]:
+    under = defaultdict(list)
+    for each in found:
+        under[each.section.headings[:depth]].append(each)
+    large = {headings: members for headings, members in under.items() if len(members) >= _FEWEST_CLAIMS}
+    divided = {headings[:1] for headings in large if headings[1:]}
+    return [
+        _Group(headings[-1].removesuffix("."), members)
+        for headings, members in large.items()
+        if headings not in divided
+    ]
 
 
 def _clustered(found: list[_Found]) -> list[_Group]:
@@ -144,7 +152,7 @@ def _merged(groups: list[_Group]) -> list[_Group]:
         costs = {
             (a, b): gap for (a, b), gap in apart.items() if gap < 1 - _SAME_ISSUE and files[a].isdisjoint(files[b])
         }
-        if not costs and len(groups) > np.clip(sum(sizes) // _CLAIMS_AN_ISSUE, _MOST_ISSUES // 2, _MOST_ISSUES):
+        if not costs and len(groups) > _MOST_ISSUES:
             # Ward's criterion, so that no group swallows the rest.
             costs = {(a, b): gap * sizes[a] * sizes[b] / (sizes[a] + sizes[b]) for (a, b), gap in apart.items()}
         if not costs:

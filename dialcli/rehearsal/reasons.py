@@ -27,8 +27,12 @@ def reasons(rehearsal: Rehearsal, turn: Entry) -> Iterator[tuple[str, str, str]]
         yield "Bore in mind", "", move.focus
     totals = {text: score + move.variety.get(text, 0) for text, score in move.scores.items()}
     for text in sorted(totals, key=totals.__getitem__, reverse=True):
-        yield "Candidates", f"rank {move.scores[text]:+.1f}, variety {move.variety.get(text, 0):+.1f}", text
+        yield "Candidates", f"fit {move.scores[text]:+.1f}, freshness {move.variety.get(text, 0):+.1f}", text
     for text, fault in move.rejected.items():
         yield "Dropped", fault, text
     if move.q_values:
-        yield "Q-values", "", ", ".join(f"{node.rpartition('/')[2]} {q:+.2f}" for node, q in move.q_values.items())
+        yield (
+            "Acts weighed",
+            "the planner's Q-values",
+            ", ".join(f"{node.rpartition('/')[2]} {q:+.2f}" for node, q in move.q_values.items()),
+        )

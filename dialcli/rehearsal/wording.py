@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from string import Formatter
 
 from dialcli.dialogue import Cue
-from dialcli.rehearsal.claims import as_sentence
+from dialcli.rehearsal.claims import as_sentence, is_rule
 from dialcli.rehearsal.record import Point
 from dialcli.tasks import Task
 
-_REMEMBERED = 12
+_LATELY = 10
 _CLAUSE_WORDS = 28
 # Within a question, a second clause or a dash leaves the listener behind.
 _INVOLVED = re.compile(
@@ -19,7 +19,7 @@ _INVOLVED = re.compile(
 
 
 def cue_for(point: Point, frames: str, task: Task, said: Sequence[str], chance: random.Random, improvise: bool) -> Cue:
-    """Wordings that are among the last things `said` are left out, while any other remains."""
+    """Wordings that were `said` before are left out, while any other remains."""
     known, quote = task.moot.frames[frames], point.source.quote
     fits = len(point.clause.split()) <= _CLAUSE_WORDS and not _INVOLVED.search(point.clause)
     laws = [law for law in task.cited(quote) if " v. " not in law]
@@ -30,16 +30,25 @@ def cue_for(point: Point, frames: str, task: Task, said: Sequence[str], chance: 
         "authority": _with_article(laws[0]) if laws else "",
     }
     lead = chance.choice(_fresh(known.leads, said[-2:]) or known.leads).format_map(slots)
-    usable = {act: [form for form in forms if all(map(slots.get, _slots(form)))] for act, forms in known.acts.items()}
-    fresh = {act: _fresh(forms, said[-_REMEMBERED:]) for act, forms in usable.items()}
+    general = known.of_rules if is_rule(quote, task.moot.signs) else {}
+    usable = {
+        act: [form for form in (*known.acts.get(act, ()), *general.get(act, ())) if all(map(slots.get, _slots(form)))]
+        for act in known.acts | general
+    }
+    unheard = ({act: _fresh(forms, heard) for act, forms in usable.items()} for heard in (said, said[-_LATELY:], ()))
+    fresh = next(each for each in unheard if any(each.values()))
 
     def whole(form: str) -> str:
         return form.format_map(slots) if {"quote", "clause"} & _slots(form) else f"{lead} {form.format_map(slots)}"
 
-    ready = {
-        act: tuple(map(whole, forms)) for act, forms in (fresh if any(fresh.values()) else usable).items() if forms
-    }
-    return Cue(ready=ready, lead=lead if improvise else "", sources=(point.source,) if point.source.file else ())
+    taught = {act for lesson in task.moot.lessons for act in lesson.acts if act in general and not point.opposing}
+    return Cue(
+        ready={act: tuple(map(whole, forms)) for act, forms in fresh.items() if forms},
+        improvised=frozenset(usable if improvise else taught),
+        lead=lead,
+        quotation=as_sentence(quote),
+        sources=(point.source,) if point.source.file else (),
+    )
 
 
 def _slots(form: str) -> set[str]:

@@ -20,8 +20,11 @@ class Heat(Table, frozen=True):
     stays: float
     """The chance that a follow-up comes from the same judge."""
     presses: int
+    doubt: float
+    """Divides the odds of naming a contradiction."""
     cuts_in_at: int
     """Words into an answer; 0 for never."""
+    demands_yes_or_no: bool = False
     leaning: dict[str, float] = {}  # noqa: RUF012 (msgspec copies it)
 
 
@@ -30,6 +33,17 @@ class Frames(Table, frozen=True):
 
     leads: tuple[str, ...]
     acts: dict[str, tuple[str, ...]]
+    of_rules: dict[str, tuple[str, ...]] = {}  # noqa: RUF012
+    """More of them, which suit only a general rule."""
+
+
+class Lesson(Table, frozen=True):
+    """Teaches even a small model to word these acts about a rule."""
+
+    acts: tuple[str, ...]
+    system: str
+    examples: tuple[tuple[str, str], ...]
+    openers: tuple[str, ...]
 
 
 class Signs(Table, frozen=True):
@@ -39,10 +53,13 @@ class Signs(Table, frozen=True):
     dependent: str
     reported: str
     bare: str
+    general: str
+    past: str
     contested: str
     attacking: str
     granting: str
     conceding: str
+    agreeing: str
     yes_or_no: str
     seeks_concession: str
     affirming: str
@@ -61,6 +78,9 @@ class Moot(Table, frozen=True):
     heats: dict[str, Heat]
     signs: Signs
     frames: dict[str, Frames]
+    lessons: tuple[Lesson, ...]
+    demands: tuple[str, ...]
+    """Said when a yes or a no was not given."""
 
 
 @cache

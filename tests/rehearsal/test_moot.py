@@ -5,15 +5,15 @@ from itertools import cycle, islice
 
 import pytest
 from msgspec import structs
-from samples import ANSWERS, BRIEFS, RULES
+from samples import ANSWERS, BRIEFS, RULES, talk
 
-from dialcli.dialogue import Source
+from dialcli.dialogue import Move, Source
 from dialcli.errors import DialError
 from dialcli.rehearsal.claims import Usage, as_sentence, claim
 from dialcli.rehearsal.clock import Clock
 from dialcli.rehearsal.matter import Papers
 from dialcli.rehearsal.questions import ask
-from dialcli.rehearsal.record import Point
+from dialcli.rehearsal.record import Entry, Point
 from dialcli.rehearsal.session import Rehearsal
 from dialcli.rehearsal.wording import cue_for
 from dialcli.tasks.moot import Judge
@@ -61,13 +61,15 @@ def test_a_name_keeps_its_capital_inside_a_question():
 
 
 def test_every_frame_makes_a_whole_turn_and_is_not_said_twice(court):
-    quote = "Section 41 gives no “ready mobility” to {a} boat."
+    quote = "Section 41 must give no “ready mobility” to {a} boat."
     point = Point(Source("a.pdf", 1, "1", quote, "p. 1"), "ours", quote[:-1], 0, "ready mobility")
     for name, frames in court.moot.frames.items():
         ready = cue_for(point, name, court, [], random.Random(0), False).ready
-        assert set(ready) == set(frames.acts) <= set(court.repertoire.acts)
+        assert set(ready) == set(frames.acts | frames.of_rules) <= set(court.repertoire.acts)
         said = [text for texts in ready.values() for text in texts]
-        assert len(said) == sum(map(len, frames.acts.values())) and all("to {a} boat" in text for text in said)
+        assert len(said) == sum(map(len, [*frames.acts.values(), *frames.of_rules.values()])) and all(
+            "to {a} boat" in text for text in said
+        )
         again = cue_for(point, name, court, said[:1], random.Random(0), False).ready
         assert sum(map(len, again.values())) == len(said) - 1
 
@@ -102,7 +104,7 @@ def test_the_bench_works_through_both_briefs_and_quotes_them_truly(backstage, pa
     assert all(source.quote in texts[source.file] and source.quote.split()[2] in move.text for move, source in quoted)
     files = Counter(source.file for _, source in quoted)
     assert files[BRIEFS[1].name] > files[BRIEFS[0].name] and len({source for _, source in quoted}) == len(quoted)
-    assert any("just said" in move.text or "stop you there" in move.text for move in moves(rehearsal))
+    assert any(not move.sources and "“" in move.text for move in moves(rehearsal))
     assert {turn.speaker for turn in rehearsal.turns if turn.move} == {judge.name for judge in rehearsal.panel}
 
 
@@ -125,6 +127,39 @@ def test_judges_and_heats_change_the_acts(backstage, papers, court):
     assert acts("cold", {})["oppose"] < acts("hot", {})["oppose"]
     assert acts("normal", {"hypo_case": 30})["hypo_case"] > acts("normal", {})["hypo_case"] + 10
     assert len({tuple(judge.leaning.values()) for judge in court.panel}) == 9
+
+
+def test_the_bench_takes_up_a_concession_once(backstage, papers):
+    giving = "No, but we concede that. The boat could have been towed from the marina that night."
+    _, seizing, after = moves(argue(backstage, papers, [ANSWERS[0], giving, giving], deaf=True))
+    assert giving in seizing.text and "concede" not in after.text
+
+
+def test_only_a_hot_bench_demands_its_yes_or_no(backstage, papers, court):
+    asked = "Could the boat have been towed from the marina?"
+    turns = [
+        Entry("partner", ANSWERS[0]),
+        Entry("agent", asked, move=Move(asked)),
+        Entry("partner", "The marina has a tug."),
+    ]
+    for heat in ("normal", "hot"):
+        host = backstage.host(backstage.prepare(papers, replace(RULES, heat=heat)))
+        _, question = replace(host, agent=replace(host.agent, presser=None)).respond(turns)
+        assert (question.text in court.moot.demands) == question.move.pressing == (heat == "hot")
+
+
+def test_a_small_model_words_only_a_hypothetical_on_counsels_rule(backstage, papers, court):
+    def cue(quote):
+        return cue_for(
+            Point(Source("a", 1, None, quote, ""), "ours", quote, 0), "ours", court, [], random.Random(0), False
+        )
+
+    rule, agent = (
+        cue("Police must have a warrant for a houseboat."),
+        backstage.host(backstage.prepare(papers, RULES)).agent,
+    )
+    move = agent.respond(talk(ANSWERS[0]), replace(rule, leaning={"hypo_limits": 1e9}))
+    assert move.text.startswith(f"{rule.lead} What if") and not cue("The houseboat was moored.").improvised
 
 
 def test_a_model_that_improvises_goes_on_from_the_quotation(backstage, papers):

@@ -107,7 +107,7 @@ def talk(*texts, context=HOUSEBOAT):
 
 
 BRIEFS = [Path(__file__).parents[1] / "examples" / f"fictional-{side}.md" for side in ("petitioner", "respondent")]
-RULES = Rules("court", "bench", "scripted", 0, "normal", 3, 30, False)
+RULES = Rules("court", "bench", "smollm2-135m", 0, "normal", 3, 30, False)
 ANSWERS = (
     "May it please the Court. A moored houseboat with no engine is a home, and the police needed a warrant.",
     "No, Your Honor. The vehicle exception rests on ready mobility, and a boat without an engine lacks it.",

@@ -27,7 +27,6 @@ ImproviseOption = Annotated[
     typer.Option("--improvise/--no-improvise", help="Let the model word questions on a quotation; a large one does."),
 ]
 _JUDGES = 3
-_IMPROVISES_FROM_GIGABYTES = 1
 
 
 def task_of(workspace: "Workspace", agent: str | None) -> "Task":
@@ -54,10 +53,11 @@ def heat_of(task: "Task", name: str | None) -> str:
 
 def rules_of(task: "Task", agent: str | None, model: "Model", seed: int, heat: str, improvise: bool | None) -> "Rules":
     from dialcli.methods import BENCH
+    from dialcli.rehearsal.backstage import improvises
     from dialcli.rehearsal.record import Rules
 
     if improvise is None:
-        improvise = (model.gigabytes or model.path.stat().st_size / 1e9) >= _IMPROVISES_FROM_GIGABYTES
+        improvise = improvises(model)
     return Rules(task.name, agent or BENCH, model.name, seed, heat, _JUDGES, task.moot.minutes, improvise)
 
 

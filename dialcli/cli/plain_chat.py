@@ -83,7 +83,8 @@ class Plain:
                 continue
             rehearsal.reply(answer, question)
             if rehearsal.light == "red" and not overtime:
-                output.say(f"Red light. {moot.closing}", "bold")
+                output.say(f"Red light. {moot.closing} The next question would have been this one.", "bold")
+                self._say(question)
                 break
             if rehearsal.light == "white" != light:
                 output.say(f"White light: {minutes_and_seconds(rehearsal.clock.left)} left.")
@@ -134,9 +135,11 @@ class Plain:
 
 
 def _typed(prompt: str) -> str | None:
-    # Without it a terminal takes no line longer than 4,096 characters, and has no arrow keys.
+    # Without it a terminal takes no line longer than 4,096 characters, and a pasted page is many turns.
     with suppress(ImportError):
-        import readline  # noqa: F401
+        import readline
+
+        readline.parse_and_bind("set enable-bracketed-paste on")
     try:
         return input(f"\n{prompt}: ").encode(errors="replace").decode().strip()
     except EOFError:

@@ -17,6 +17,7 @@ from dialcli.rehearsal.claims import Usage, claim
 from dialcli.rehearsal.record import Entry, Point, Setup, quoted_in
 from dialcli.rehearsal.wording import cue_for
 from dialcli.tasks import Task
+from dialcli.tasks.moot import sign
 
 _SPOKEN_OF = 0.6
 _ANSWERS = 0.55
@@ -145,7 +146,10 @@ class Agenda:
         return Point(Source("", 0, None, quote, ""), "ours", usage.clause(quote), 0, usage.term(quote))
 
     def _sentences(self, text: str) -> list[str]:
-        return speech.sentences(self.task.unaddressed(" ".join(text.split())))[-_SENTENCES_HEARD:]
+        """As they were said, less any form of address that commas set off."""
+        address = sign(rf"(?:^|(?=,))(?:{self.task.partner.address})(?:(?<=,)|(?=[.?!]))")
+        said = speech.sentences(" ".join(text.split()))[-_SENTENCES_HEARD:]
+        return [address.sub(lambda found: "," * (found[0][0] == found[0][-1] == ","), each).strip() for each in said]
 
     def _likeness(self, text: str) -> np.ndarray:
         """[sentence, point]"""

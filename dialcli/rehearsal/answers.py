@@ -79,7 +79,8 @@ class Answer:
 
     @property
     def _first_words(self) -> str:
-        return speech.sentences(self.task.unaddressed(_plain(self.entry.text)))[0].removeprefix("Well, ")
+        bare = self.task.unaddressed(_plain(self.entry.text))
+        return speech.sentences(sign(self.task.moot.signs.courtesy).sub("", bare))[0]
 
     @property
     def _start(self) -> str:
@@ -88,10 +89,10 @@ class Answer:
 
 def conceded_in(sentences: Sequence[str], signs: Signs, *, outright: bool = False) -> str | None:
     """The first sentence that gives way; a short one comes with the next, which says on what."""
+    giving = sign(signs.conceding if outright else f"{signs.conceding}|{signs.agreeing}")
     for number, sentence in enumerate(sentences):
-        if sign(signs.conceding).search(_plain(sentence)) or (
-            not outright and sign(signs.agreeing).search(_plain(sentence))
-        ):
+        marked, found = giving.subn("<>", _plain(sentence), count=1)
+        if found and not sign(signs.retracting).search(marked):
             return " ".join(sentences[number : number + 1 + (len(sentence.split()) < _SAYS_ON_WHAT)])
     return None
 

@@ -1,6 +1,6 @@
 """The slow things behind a rehearsal, each loaded when it is first needed."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -16,6 +16,13 @@ from dialcli.workspace import Workspace
 if TYPE_CHECKING:
     from dialcli.agents.loading import Loader
     from dialcli.rehearsal.host import Host
+
+_IMPROVISES_FROM_GIGABYTES = 1
+
+
+def improvises(model: catalog.Model) -> bool:
+    """Whether the model is large enough to word its own questions."""
+    return (model.gigabytes or model.path.stat().st_size / 1e9) >= _IMPROVISES_FROM_GIGABYTES
 
 
 @dataclass
@@ -45,6 +52,11 @@ class Backstage:
         progress.doing("Seating the bench")
         from dialcli.rehearsal.host import Host
 
+        # A rehearsal may be carried on with another model than it began with.
+        if setup.rules.llm != self.llm.name:
+            setup = replace(
+                setup, rules=replace(setup.rules, improvises=setup.rules.improvises and improvises(self.llm))
+            )
         return Host.load(setup, self.loader, self.model)
 
     @cached_property

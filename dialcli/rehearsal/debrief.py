@@ -106,7 +106,7 @@ def _figures(rehearsal: Rehearsal) -> dict[str, str]:
         figures[title] = str(sum(getattr(answer, name) is not None for answer in given))
     if rehearsal.matter.issues:
         figures["Issues that came up"] = f"{len(rehearsal.reached)} of {len(rehearsal.matter.issues)}"
-    retried = sum(entry.withdrawn and entry.role == "partner" for entry in rehearsal.entries)
+    retried = sum(entry.withdrawn and entry.role == "agent" for entry in rehearsal.entries)
     return figures | {"Answers retried": str(retried)}
 
 
@@ -129,9 +129,9 @@ def _not_reached(rehearsal: Rehearsal) -> Iterator[Item]:
 
 
 def _changes(now: Rehearsal, then: Rehearsal) -> Iterator[Item]:
-    before = {_subject(each): each for each in answers(then.turns, then.task)}
-    for answer in answers(now.turns, now.task):
-        old = before.pop(_subject(answer), None) if _subject(answer) else None
+    before = _first_answers(then)
+    for subject, answer in _first_answers(now).items():
+        old = before.pop(subject, None)
         if old and bool(old.dodge) != bool(answer.dodge):
             note = (
                 "This may have been dodged last time, and was not now."
@@ -139,7 +139,7 @@ def _changes(now: Rehearsal, then: Rehearsal) -> Iterator[Item]:
                 else "This was answered last time, and may have been dodged now."
             )
             yield Item(note, [_said(answer.question), Quote("You, last time", old.entry.text), _said(answer.entry)])
-    for old in (each for subject, each in before.items() if subject and each.dodge):
+    for old in (each for each in before.values() if each.dodge):
         quotes = [Quote(_cited(old.question.move.sources if old.question.move else ()), old.question.text)]
         yield Item("This may have been dodged last time, and did not come up now.", quotes)
     known, reached = {issue.title for issue in then.matter.issues}, {issue.title for issue in then.reached}
@@ -148,8 +148,13 @@ def _changes(now: Rehearsal, then: Rehearsal) -> Iterator[Item]:
         yield _issue_item(f"{news}: {issue.title}", issue)
 
 
-def _subject(answer: Answer) -> str:
-    return next((source.quote for source in answer.question.move.sources), "") if answer.question.move else ""
+def _first_answers(rehearsal: Rehearsal) -> dict[str, Answer]:
+    """By the sentence of a brief that they were asked about."""
+    found: dict[str, Answer] = {}
+    for answer in answers(rehearsal.turns, rehearsal.task):
+        for source in answer.question.move.sources if answer.question.move else ():
+            found.setdefault(source.quote, answer)
+    return found
 
 
 def _issue_item(note: str, issue: Issue) -> Item:

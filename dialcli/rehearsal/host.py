@@ -54,7 +54,7 @@ class Host:
             sources = () if move.heard == "contradiction" else last.move.sources
             return Entry("agent", move.text, 0, last.speaker, replace(move, sources=sources), last.issues)
         # An agent that ignored its cue has not raised the issue.
-        if step.issue is not None and (move.sources or step.follows_up):
+        if step.issue is not None and (move.sources or (step.follows_up and last and step.issue in last.issues)):
             return Entry("agent", move.text, 0, judge.name, move, (step.issue,))
         return Entry("agent", move.text, 0, judge.name, move, self.agenda.spoken_of(move.text))
 

@@ -1,5 +1,6 @@
 """The case to be argued, as the user gives it and may correct it, and then as it is prepared."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import zip_longest
@@ -43,23 +44,30 @@ class Papers:
         title, question = dialogue.title or dialogue.id, self.question or dialogue.question
         return replace(self, title=title, question=question, facts=facts, case=dialogue.case, task=found.task)
 
-    def with_briefs(self, paths: Sequence[Path]) -> "Papers":
+    def with_briefs(self, paths: Sequence[Path], *, only_theirs: bool = False) -> "Papers":
         """Unless a side is known, counsel's is that of the first brief."""
         from dialcli.briefs.reading import read_brief
 
-        files = list({path.expanduser().resolve(): path for path in reversed(paths)}.values())[::-1]
-        briefs = [read_brief(path.expanduser()) for path in progress.each("Reading the briefs", files)]
+        given = [Path(os.path.expanduser(path)) for path in paths]  # noqa: PTH111 (pathlib's raises on an unknown user)
+        files = list({path.resolve(): path for path in reversed(given)}.values())[::-1]
+        briefs = [read_brief(path) for path in progress.each("Reading the briefs", files)]
         if len({brief.file for brief in briefs}) < len(briefs):
             briefs = [replace(brief, file=str(path)) for brief, path in zip(briefs, files, strict=True)]
         others = (_OTHER[brief.side] for brief in briefs if brief.side)
         papers = replace(self, briefs=tuple(briefs)).with_side(self.side or briefs[0].side or next(others, None))
+        papers = papers.with_ours(frozenset()) if only_theirs else papers
         title = next((brief.caption for brief in briefs if brief.caption), "")
         return replace(papers, title=self.title or title, question=self.question or papers.found_question)
 
     def with_side(self, side: Side | None) -> "Papers":
         ours = {brief.file for brief in self.briefs if side and brief.side == side}
-        unknown = [brief.file for brief in self.briefs if brief.side is None]
-        return replace(self, side=side, ours=frozenset(ours or unknown[:1]))
+        unknown = [brief.file for brief in (self.briefs[:1] if ours else self.briefs) if brief.side is None]
+        return replace(self, side=side, ours=frozenset([*ours, *unknown[:1]]))
+
+    def with_ours(self, files: frozenset[str]) -> "Papers":
+        """The side follows, where the briefs tell it."""
+        sides = {brief.side if brief.file in files else _OTHER[brief.side] for brief in self.briefs if brief.side}
+        return replace(self, ours=files, side=sides.pop() if len(sides) == 1 else self.side)
 
     @property
     def found_question(self) -> str:
@@ -89,7 +97,7 @@ def prepare(papers: Papers, task: Task, loader: "Loader") -> Matter:
     context = with_question(f"{facts}\n\n-", aim) if aim else facts
     files = sorted(brief.file for brief in papers.briefs)
     docket = next((brief.docket for brief in papers.briefs if brief.docket), "")
-    key = digest(docket or papers.case or speech.words(papers.title) or files or speech.words(question), papers.side)
+    key = digest(docket or papers.case or speech.words(papers.title or question or facts), papers.side)
     begun = speech.opening(question, _TITLE_WORDS)
     title = papers.title or ", ".join(files) or begun + "…" * (begun != question) or "Untitled"
     return Matter(key, title, question, context, papers.side, papers.filings, issues)

@@ -1,6 +1,7 @@
 """A rehearsal in progress. Each turn is stored before anything else is done with it."""
 
 import datetime
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -11,6 +12,8 @@ from dialcli.rehearsal.clock import Clock, Light
 from dialcli.rehearsal.record import Entry, Issue, Setup
 from dialcli.tasks import load_task
 from dialcli.workspace.rehearsals import RehearsalStore
+
+_ABBREVIATION = re.compile(r"\W?[A-Z][\w']{0,4}\.")
 
 
 class Rehearsal:
@@ -25,13 +28,15 @@ class Rehearsal:
         self.id: int | None = None
         self.started = datetime.datetime.now(datetime.UTC)
         self.entries: list[Entry] = []
+        self.draft = ""
+        """What was typed and not yet sent."""
         self._store = store
 
     @classmethod
     def open(cls, store: RehearsalStore, id: int) -> "Rehearsal":
         stored = store.get(id)
         rehearsal = cls(msgspec.json.decode(stored.setup, type=Setup), store, stored.seconds)
-        rehearsal.id, rehearsal.started = id, stored.started
+        rehearsal.id, rehearsal.started, rehearsal.draft = id, stored.started, stored.draft
         rehearsal.entries = [msgspec.json.decode(turn, type=Entry) for turn in stored.turns]
         return rehearsal
 
@@ -77,15 +82,21 @@ class Rehearsal:
 
     def leave(self) -> None:
         self.clock.stop()
-        if self.id is not None:
+        self.keep()
+
+    def keep(self) -> None:
+        """Store the clock and the draft."""
+        if self.id is not None or self.draft:
             self._save({})
 
     def cut_in(self, draft: str) -> tuple[str, str] | None:
         """Where the bench would interrupt: the finished sentences, and the one just begun."""
-        if not self.heat.cuts_in_at or self.light == "opening":
+        if not self.heat.cuts_in_at or not self.turns:
             return None
         *finished, begun = speech.sentences(draft)
-        if len(begun.split()) > 1 or len(" ".join(finished).split()) < self.heat.cuts_in_at:
+        words = " ".join(finished).split()
+        # A full stop after a short capitalised word may be a citation's, as in "Fed. R".
+        if len(begun.split()) > 1 or len(words) < self.heat.cuts_in_at or _ABBREVIATION.fullmatch(words[-1]):
             return None
         return draft[: draft.rindex(begun)].strip(), draft[draft.rindex(begun) :]
 
@@ -97,5 +108,5 @@ class Rehearsal:
             if self.id is None:
                 self.id = self._store.add(self.matter.key, msgspec.json.encode(self.setup).decode())
             encoded = {number: msgspec.json.encode(entry).decode() for number, entry in changed.items()}
-            self._store.save(self.id, self.clock.used, len(self.entries), encoded)
+            self._store.save(self.id, self.clock.used, len(self.entries), encoded, self.draft)
         self.entries = list((dict(enumerate(self.entries)) | dict(changed)).values())

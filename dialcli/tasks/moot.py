@@ -60,6 +60,9 @@ class Signs(Table, frozen=True):
     granting: str
     conceding: str
     agreeing: str
+    retracting: str
+    """<> stands for the words that concede."""
+    courtesy: str
     yes_or_no: str
     seeks_concession: str
     affirming: str

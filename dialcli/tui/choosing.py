@@ -62,12 +62,13 @@ class BriefsDialog(ModalScreen[Papers | None]):
     @work(exclusive=True)
     async def _read(self) -> None:
         # A file dropped on a terminal arrives in quotes, or with its spaces escaped.
-        typed = (each.value.strip().strip("'\"").replace("\\ ", " ") for each in self.query(Input))
+        typed = [each.value.strip().strip("'\"").replace("\\ ", " ") for each in self.query(Input)]
         paths, problem = [Path(text) for text in typed if text], self.query_one("#problem", Static)
         problem.update(literal("Reading…" if paths else "Give at least one file.", "$text-muted"))
         try:
             if paths:
-                self.dismiss(await self._offstage.run(partial(self._papers.with_briefs, paths), "Reading"))
+                read = partial(self._papers.with_briefs, paths, only_theirs=not typed[0])
+                self.dismiss(await self._offstage.run(read, "Reading"))
         except (DialError, OSError) as error:
             problem.update(literal(str(error)))
 

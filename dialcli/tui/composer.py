@@ -11,7 +11,13 @@ from textual.widgets import TextArea
 from dialcli.progress import printable
 
 
-class Composer(TextArea):
+class Editor(TextArea):
+    def on_paste(self, event: events.Paste) -> None:
+        # Before TextArea's own handler, which would hand escape sequences to the terminal.
+        event.text = printable("\n".join(event.text.splitlines()))
+
+
+class Composer(Editor):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "send", "Send"),
         Binding("ctrl+j", "new_line", "New line"),
@@ -42,10 +48,6 @@ class Composer(TextArea):
             action()
         elif event.is_printable and self.cursor_at_end_of_text:
             self.post_message(self.Typed())
-
-    def on_paste(self, event: events.Paste) -> None:
-        # Before the editor's own handler, which would hand escape sequences to the terminal.
-        event.text = printable("\n".join(event.text.splitlines()))
 
     def put(self, text: str) -> None:
         self.text = printable(text)

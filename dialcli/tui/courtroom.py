@@ -95,7 +95,7 @@ def the_case(rehearsal: Rehearsal) -> Content:
         "Question presented": literal(matter.question),
         "Issues": Content("\n\n").join(issues),
         "Briefs": Content("\n").join(briefs),
-        "Facts": literal("" if briefs else matter.context.rpartition("\n\n")[0]),
+        "Facts": literal("" if briefs else matter.context.rpartition("\n\n")[0] if matter.question else matter.context),
     }
     return Content("\n\n").join(
         literal(f"{name}\n", "bold $primary") + text for name, text in blocks.items() if text.plain

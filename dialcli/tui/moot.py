@@ -27,6 +27,8 @@ from dialcli.tui.offstage import Offstage
 if TYPE_CHECKING:
     from dialcli.rehearsal.host import Host
 
+_KEEP_SECONDS = 5
+
 
 class MootScreen(Screen[None]):
     AUTO_FOCUS = "Composer"
@@ -74,7 +76,9 @@ class MootScreen(Screen[None]):
 
     def on_mount(self) -> None:
         self._composer.border_title = literal(self._rehearsal.matter.side or "").plain.title() or "You"
+        self._composer.put(self._rehearsal.draft)
         self.set_interval(0.1, self._tick)
+        self._keeping = self.set_interval(_KEEP_SECONDS, self._keep)
         self._show()
         if self._rehearsal.awaits_reply:
             self._listen()
@@ -98,6 +102,7 @@ class MootScreen(Screen[None]):
 
     @on(Composer.Changed)
     def _count_words(self) -> None:
+        self._rehearsal.draft = self._composer.text
         words = len(self._composer.text.split())
         self._composer.border_subtitle = f"{words} words" if words > 1 else ""
         self._composer.set_class(words > self._rehearsal.task.moot.long_answer and bool(self._rehearsal.turns), "long")
@@ -138,7 +143,7 @@ class MootScreen(Screen[None]):
         self._run_clock()
 
     def _answer(self, text: str, *, cut_off: bool = False) -> None:
-        self._paused = False
+        self._paused, self._rehearsal.draft = False, self._composer.text
         with self._safely():
             self._rehearsal.answer(text, cut_off=cut_off)
         if self._rehearsal.awaits_reply:
@@ -158,7 +163,10 @@ class MootScreen(Screen[None]):
         self._show()
         if rehearsal.light == "red" and not self._overtime and self.is_active:
             self._overtime = True
-            self.action_debrief(rehearsal.task.moot.closing)
+            if self._composer.text:
+                self.notify(f"{rehearsal.task.moot.closing} F5 opens the debrief.", markup=False, timeout=30)
+            else:
+                self.action_debrief(rehearsal.task.moot.closing)
 
     @contextmanager
     def _safely(self) -> Iterator[None]:
@@ -195,6 +203,13 @@ class MootScreen(Screen[None]):
             self._rehearsal.clock.stop()
         else:
             self._rehearsal.clock.start()
+
+    def _keep(self) -> None:
+        # So that a failure is told once, and not every few seconds.
+        self._keeping.pause()
+        with self._safely():
+            self._rehearsal.keep()
+            self._keeping.resume()
 
     def _tick(self) -> None:
         clock, status = self.query_one("#clock", Static), self.query_one("#status", Static)

@@ -18,6 +18,7 @@ from dialcli.progress import printable
 from dialcli.rehearsal.matter import Papers
 from dialcli.rehearsal.record import Rules
 from dialcli.tasks import load_task
+from dialcli.tui.composer import Editor
 from dialcli.tui.look import literal
 
 
@@ -94,7 +95,8 @@ class SetupScreen(Screen[tuple[Papers, Rules]]):
             self.query_one("#question").focus()
             return
         ours = frozenset(file for briefs in self.query(SelectionList) for file in briefs.selected)
-        papers = replace(self._papers, question=texts["question"], facts=texts.get("facts", ""), ours=ours)
+        papers = replace(self._papers, question=texts["question"], facts=texts.get("facts", ""))
+        papers = papers if ours == papers.ours else papers.with_ours(ours)
         heat, judges = (str(self.query_one(id, Select).value) for id in ("#heat", "#judges"))
         minutes = int(self.query_one("#minutes", Input).value or 0)
         self.dismiss((papers, replace(self._rules, heat=heat, judges=int(judges), minutes=minutes)))
@@ -116,7 +118,7 @@ def _about(brief: Brief, ours: Collection[str]) -> Content:
 
 
 def _editor(text: str, id: str, placeholder: str) -> TextArea:
-    return TextArea(printable(text), id=id, placeholder=placeholder, highlight_cursor_line=False)
+    return Editor(printable(text), id=id, placeholder=placeholder, highlight_cursor_line=False)
 
 
 def _choice(names: list[str], value: str, id: str) -> Select[str]:

@@ -58,7 +58,8 @@ MIGRATIONS = (
         used TEXT NOT NULL,
         matter TEXT NOT NULL,
         seconds REAL NOT NULL,
-        setup TEXT NOT NULL
+        setup TEXT NOT NULL,
+        draft TEXT NOT NULL
     );
     CREATE TABLE rehearsal_turns (
         rehearsal INTEGER NOT NULL REFERENCES rehearsals,
@@ -115,5 +116,6 @@ def _migrate(database: sqlite3.Connection, path: Path) -> None:
         raise DialError(f"{path} was written by a newer dialcli (format {version}). Upgrade dialcli.")
     database.execute("PRAGMA journal_mode = WAL")
     database.execute("PRAGMA synchronous = NORMAL")
+    database.execute("PRAGMA secure_delete = ON")
     for number, script in enumerate(MIGRATIONS[version:], start=version + 1):
         database.executescript(f"BEGIN; {script}; PRAGMA user_version = {number}; COMMIT;")

@@ -18,6 +18,7 @@ class StoredRehearsal:
     setup: str
     turns: list[str]
     """Like the setup, each is JSON."""
+    draft: str
 
 
 class RehearsalStore:
@@ -42,22 +43,22 @@ class RehearsalStore:
         row = self._database.execute("SELECT * FROM rehearsals WHERE id = ?", (id,)).fetchone()
         turns = self._database.execute("SELECT turn FROM rehearsal_turns WHERE rehearsal = ? ORDER BY number", (id,))
         started = datetime.datetime.fromisoformat(row["started"])
-        return StoredRehearsal(id, started, row["seconds"], row["setup"], [turn for (turn,) in turns])
+        return StoredRehearsal(id, started, row["seconds"], row["setup"], [turn for (turn,) in turns], row["draft"])
 
     def add(self, matter: str, setup: str) -> int:
         with self._database:
             [(id,)] = self._database.execute(
-                "INSERT INTO rehearsals VALUES (NULL, ?1, ?1, ?2, 0, ?3) RETURNING id", (_now(), matter, setup)
+                "INSERT INTO rehearsals VALUES (NULL, ?1, ?1, ?2, 0, ?3, '') RETURNING id", (_now(), matter, setup)
             )
         return id
 
-    def save(self, id: int, seconds: float, known: int, turns: Mapping[int, str]) -> None:
+    def save(self, id: int, seconds: float, known: int, turns: Mapping[int, str], draft: str = "") -> None:
         """Write turns by their numbers, if the rehearsal still has the `known` number of them."""
         with self._database:
             changed = self._database.execute(
-                "UPDATE rehearsals SET used = ?2, seconds = ?3"
+                "UPDATE rehearsals SET used = ?2, seconds = ?3, draft = ?5"
                 " WHERE id = ?1 AND ?4 = (SELECT count(*) FROM rehearsal_turns WHERE rehearsal = ?1)",
-                (id, _now(), seconds, known),
+                (id, _now(), seconds, known, draft),
             )
             if not changed.rowcount:
                 raise DialError(f"Rehearsal {id} was continued or deleted elsewhere. Leave, and use --resume {id}.")
@@ -66,13 +67,14 @@ class RehearsalStore:
 
     def erase(self, ids: Collection[int]) -> None:
         """Delete, and leave none of the text in the file's free pages or in its log."""
-        self._database.execute("PRAGMA secure_delete = ON")
-        self._database.execute("PRAGMA temp_store = MEMORY")
         with self._database:
-            self._database.executemany("DELETE FROM rehearsal_turns WHERE rehearsal = ?", [(id,) for id in ids])
-            self._database.executemany("DELETE FROM rehearsals WHERE id = ?", [(id,) for id in ids])
-        # Earlier writes may have left copies in pages that this deletion did not touch.
-        self._database.execute("VACUUM")
+            self._database.execute("BEGIN IMMEDIATE")
+            # Moving a row may have left a copy in its old page. So every page is freed, which zeroes it.
+            for table in ("rehearsals", "rehearsal_turns"):
+                kept = [row for row in self._database.execute(f"SELECT * FROM {table}") if row[0] not in ids]
+                self._database.execute(f"DELETE FROM {table}")
+                for row in kept:
+                    self._database.execute(f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))})", tuple(row))
         if self._database.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
             raise DialError("It is deleted, but its text stays in the workspace's log until the other dialcli ends.")
 

@@ -54,6 +54,10 @@ def parts(rehearsal):
         ("Why?", "It was chained. But we concede that it floated.", {"concession"}),
         ("Why?", "We do not concede that, and I don't agree.", set()),
         ("Do you concede that it floated?", "Yes, Your Honor.", {"concession"}),
+        ("Why?", "I concede nothing. I don't think we lose. Even if that's true, we win.", set()),
+        ("Do you concede that?", "I would say no.", set()),
+        ("Could it be towed?", "Thank you, Your Honor. Of course not.", set()),
+        ("Why?", "That is a jury question.", set()),
         ("Why?", "It was chained. " * 40, {"length"}),
     ],
 )
@@ -83,6 +87,11 @@ def test_it_tells_the_change_since_the_last_rehearsal_of_the_case(workspace):
     assert (new.note, missed.note) == ("Came up for the first time: Privacy", "Missed both times: Rules")
     assert ("0", "1") in {(each.now, each.last_time) for each in debrief(second).figures if "dodged" in each.name}
     assert first.previous() is None
+
+
+def test_the_same_rehearsal_twice_shows_no_change_of_answer(workspace):
+    _, again = (rehearse(workspace.rehearsals, (0, "Later.", "evasive"), (0, "No tug was near.", None)) for _ in "12")
+    assert all(item.note.startswith("Missed both") for item in parts(again)["change"])
 
 
 @pytest.mark.parametrize("form", ["md", "html"])

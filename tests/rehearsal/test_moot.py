@@ -78,6 +78,8 @@ def test_the_first_brief_is_counsels_unless_a_side_is_named(papers):
     assert (papers.side, papers.ours) == ("petitioner", {BRIEFS[0].name})
     other = Papers(side="respondent").with_briefs([*BRIEFS, BRIEFS[0]])
     assert other.ours == {BRIEFS[1].name} and "probable cause" in other.question and len(other.briefs) == 2
+    theirs = Papers().with_briefs(BRIEFS[1:], only_theirs=True)
+    assert (theirs.side, theirs.ours, papers.with_ours(other.ours).side) == ("petitioner", set(), "respondent")
     assert Papers(question="Mine?").with_briefs(BRIEFS).question == "Mine?"
 
 
@@ -130,8 +132,10 @@ def test_judges_and_heats_change_the_acts(backstage, papers, court):
 
 
 def test_the_bench_takes_up_a_concession_once(backstage, papers):
-    giving = "No, but we concede that. The boat could have been towed from the marina that night."
-    _, seizing, after = moves(argue(backstage, papers, [ANSWERS[0], giving, giving], deaf=True))
+    giving = "No, but we concede that. Justice Okafor wrote that the boat could have been towed."
+    _, seizing, after = moves(
+        argue(backstage, papers, [ANSWERS[0], giving.replace("that.", "that, Your Honor."), giving], deaf=True)
+    )
     assert giving in seizing.text and "concede" not in after.text
 
 
@@ -195,7 +199,13 @@ def test_the_bench_cuts_in_between_sentences_but_never_on_the_opening(backstage,
     assert argue(backstage, papers, [], heat="hot").cut_in(f"{speech}A") is None
     hot, cold = (argue(backstage, papers, ANSWERS[:1], heat=heat) for heat in ("hot", "cold"))
     assert hot.cut_in(f"{speech}A") == (speech.strip(), "A")
-    assert hot.cut_in(f"{speech}As to") is hot.cut_in("Short. A") is cold.cut_in(f"{speech * 9}A") is None
+    assert (
+        hot.cut_in(f"{speech}As to")
+        is hot.cut_in(f"{speech}See Fed. R")
+        is hot.cut_in("Short. A")
+        is cold.cut_in(f"{speech * 9}A")
+        is None
+    )
 
 
 def test_a_rehearsal_resumes_as_it_would_have_gone_on(backstage, papers, workspace):

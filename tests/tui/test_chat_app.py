@@ -186,10 +186,11 @@ def test_a_hot_bench_cuts_in_and_the_red_light_ends_it(play):
         await player.paste("The boat was a home and nothing else at all. " * 7)
         assert len(rehearsal.turns) == 2
         await player.press("A")
-        await player.reach(DebriefScreen)
         await player.until(lambda: "The case is submitted" in player.seen)
-        await player.press("escape")
         assert rehearsal.turns[2].cut_off and player.draft == "A"
+        player.app.screen._overtime = False
+        await player.say(" home.")
+        await player.reach(DebriefScreen)
 
     play(script, heat="hot")
 
@@ -207,10 +208,23 @@ def test_it_carries_on_after_a_crash_in_mid_turn(play, backstage, papers, worksp
     assert len(play(script, Papers()).rehearsal.turns) == 2
 
 
+def test_an_unsent_draft_survives_leaving(play, workspace):
+    async def leaving(player):
+        await player.begin()
+        await player.paste(ANSWERS[0])
+
+    async def returning(player):
+        await player.reach(MootScreen)
+        assert player.draft == ANSWERS[0]
+
+    play(leaving).rehearsal.leave()
+    play(returning, rehearsal=Rehearsal.open(workspace.rehearsals, 1))
+
+
 def test_with_no_case_it_offers_briefs(play):
     async def script(player):
         await player.reach(ChoosingScreen)
-        await player.press("enter", *"no.pdf", "enter", "enter")
+        await player.press("enter", *"~no/no.pdf", "enter", "enter")
         await player.until(lambda: "no.pdf" in str(player.app.screen.query_one("#problem", Static).content))
         for field, path in zip(player.app.screen.query(Input), BRIEFS, strict=True):
             field.value = f"'{path}'"

@@ -36,11 +36,10 @@ def main(folder: str, case: str, *options: str) -> None:
                 move = json.loads(chat.stdout.readline())
                 waits.append(time.perf_counter() - start)
                 written.append(bool(move["opener"] or move["rejected"]))
-    seconds, by_model = np.array(waits[1:]), np.array(written[1:])
-    print(f"ready after {waits[0]:.1f} s; longest wait {seconds.max():.1f} s")
-    for name, rows in (("all", np.ones(_TURNS, bool)), ("written by the model", by_model)):
-        thirds = [np.median(part[kept]) for part, kept in zip(np.split(seconds, 3), np.split(rows, 3), strict=True)]
-        print(f"{name} ({rows.sum()}): median {np.median(seconds[rows]):.2f} s; by thirds {np.round(thirds, 2)}")
+    seconds = np.array(waits[1:])
+    print(f"ready after {waits[0]:.1f} s; the model wrote in {sum(written)} of {_TURNS} turns")
+    thirds = np.median(np.split(seconds, 3), axis=1).round(2)
+    print(f"median wait {np.median(seconds):.2f} s, by thirds {thirds}; longest {seconds.max():.1f} s")
 
 
 if __name__ == "__main__":

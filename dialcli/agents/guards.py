@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from dialcli import speech
-from dialcli.agents.writing import Intent, lesson_for
+from dialcli.agents.writing import Intent
 from dialcli.dialogue import State
 from dialcli.experience.embeddings import Vectors
 from dialcli.experience.prompts import question_of
@@ -29,8 +29,7 @@ class Guards:
         self._asked = state.agent_texts
         self._question = question_of(state.context)
         self._answers = [turn.text for turn in state.history if turn.role != "agent"][-2:]
-        lesson = lesson_for(intent, task)
-        self._examples = [question for _, question in lesson.examples] if lesson else intent.examples
+        self._examples = intent.examples
         self._states_facts = intent.act is not None and task.repertoire.acts[intent.act].states_facts
         self._citing = re.compile("|".join(task.guards.citing))
         self._quotation = intent.quotation

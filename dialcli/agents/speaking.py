@@ -44,7 +44,7 @@ class Speaker:
         chance = random.Random(digest(state, self.seed))
         plan = self._plan(state, cue, chance)
         intent = self._intent(state, plan, cue, chance)
-        move = self._write(state, intent, chance) if intent.act in cue.improvised or not cue.ready else Move("")
+        move = self._write(state, intent, chance) if cue.lead or not cue.ready else Move("")
         if not move.text:
             move = replace(self._ready(state, intent.act, cue), rejected=move.rejected)
         elif cue.lead:

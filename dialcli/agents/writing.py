@@ -5,14 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from dialcli import speech
-from dialcli.backends.llm import LanguageModel, Message, Sample, Sampling
+from dialcli.backends.llm import LanguageModel, Sample, Sampling
 from dialcli.dialogue import State
 from dialcli.experience.prompts import fitted_prompt
 from dialcli.tasks import Task
-from dialcli.tasks.moot import Lesson
 
 _SAMPLING = Sampling(max_tokens=56)
-_TAUGHT_SAMPLING = Sampling(max_tokens=32, temperature=0.6)
 
 
 @dataclass(frozen=True)
@@ -32,9 +30,8 @@ def drafts(
 ) -> Iterator[dict[str, str]]:
     """Batch after batch of `count` candidates, each with its opener. Openers not yet heard come first."""
     act = task.repertoire.acts[intent.act] if intent.act else None
-    lesson = lesson_for(intent, task)
-    messages = _taught(lesson, intent) if lesson else fitted_prompt(state, task, model, request=_request(intent, task))
-    offered = lesson.openers if lesson else act.openers if act else task.prompt.openers
+    messages = fitted_prompt(state, task, model, request=_request(intent, task))
+    offered = act.openers if act else task.prompt.openers
     said = state.agent_texts
     unheard = [opener for opener in offered if not any(opener in text for text in said[-8:])]
     openers = chance.sample(unheard, len(unheard)) if len(unheard) > 1 else chance.sample(offered, len(offered))
@@ -45,23 +42,11 @@ def drafts(
 
     while True:
         samples = [Sample(chance.getrandbits(32), openers[number % len(openers)]) for number in range(count)]
-        replies = model.complete(messages, samples, _TAUGHT_SAMPLING if lesson else _SAMPLING, finished)
+        replies = model.complete(messages, samples, _SAMPLING, finished)
         yield {
             _closed(reply, intent.act, most, task): each.opener for reply, each in zip(replies, samples, strict=True)
         }
         openers = chance.sample(offered, len(offered))
-
-
-def lesson_for(intent: Intent, task: Task) -> Lesson | None:
-    return next((each for each in task.moot.lessons if intent.quotation and intent.act in each.acts), None)
-
-
-def _taught(lesson: Lesson, intent: Intent) -> list[Message]:
-    """Only the quotation and some model answers: with the case in view, a small model loses the thread."""
-    shown = [
-        Message(role, text) for pair in lesson.examples for role, text in zip(("user", "assistant"), pair, strict=True)
-    ]
-    return [Message("system", lesson.system), *shown, Message("user", intent.quotation)]
 
 
 def _request(intent: Intent, task: Task) -> str | None:

@@ -9,6 +9,7 @@ from dialcli.evaluation.estimates import estimates
 from dialcli.evaluation.held_out import HeldOutCases, Selection
 from dialcli.evaluation.report import METRICS, Report, Result
 from dialcli.evaluation.trial import Trial
+from dialcli.experience.rewards import pays_picks
 from dialcli.methods import BASELINES, PLAIN_SPEAKERS
 from dialcli.workspace import Workspace
 
@@ -63,7 +64,7 @@ def _ranking(
         pooled = [trial.pools[row].decision.dialogue for row in trial.measures[metric].rows]
         earned = {agent: trial.earned(metric, chosen) for agent, chosen in picks.items()}
         yield from estimates(metric, earned, pooled, cases.home)
-    if "pick_reward" not in trial.measures:
+    if pays_picks(cases.task) and "pick_reward" not in trial.measures:
         cases.notes.append("pick_reward is left out: none of these cases has a conclusion.")
     if "top_selection" not in trial.measures:
         cases.notes.append(

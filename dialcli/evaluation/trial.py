@@ -9,7 +9,8 @@ from dialcli.dialogue import Choice, Dialogue, Ranker, State
 from dialcli.experience import rewards
 from dialcli.experience.decisions import decisions
 from dialcli.experience.embeddings import Embedder
-from dialcli.experience.pools import Pool, argument_pools, generated_pools
+from dialcli.experience.pools import Pool, generated_pools
+from dialcli.games import game_of
 from dialcli.metrics.overlap import overlap
 from dialcli.tasks import Task
 
@@ -36,17 +37,17 @@ class Trial:
         self.pools: list[Pool] = []
         self.measures: dict[str, Measure] = {}
         self._history = history
-        for dialogue in dialogues:
-            episode = decisions(dialogue, task)
-            for pool in argument_pools(episode):
-                self._add(pool, hit_at_1=np.eye(len(pool.candidates))[pool.answer])
-            for pool in argument_pools(episode, uninterrupted=True):
-                self._add(pool, hit_at_1_uninterrupted=np.eye(len(pool.candidates))[pool.answer])
-            for pool in generated_pools(episode, generated):
+        game = game_of(task)
+        for metric, pools in game.pools(dialogues).items():
+            for pool in pools:
+                self._add(pool, **{metric: np.eye(len(pool.candidates))[pool.answer]})
+        for dialogue in filter(game.is_reference, dialogues):
+            for pool in generated_pools(decisions(dialogue, task), generated):
                 overlaps = [overlap(pool.decision.text, text) for text in pool.candidates]
                 names = "top_selection", "rouge_2", "rouge_l"
                 self._add(pool, **{name: np.array([getattr(each, name) for each in overlaps]) for name in names})
-        self._add_pick_reward(dialogues, task, embedder)
+        if rewards.pays_picks(task):
+            self._add_pick_reward(dialogues, task, embedder)
 
     def picks(self, ranker: Ranker) -> np.ndarray:
         return np.array([np.argmax(scores) for scores in ranker.score([self._choice(pool) for pool in self.pools])])

@@ -1,9 +1,11 @@
 """The moments at which the agent acted."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from dialcli import speech
 from dialcli.dialogue import Dialogue, State
+from dialcli.errors import DialError
 from dialcli.tasks import Task
 
 
@@ -33,3 +35,10 @@ class Decision:
 
 def decisions(dialogue: Dialogue, task: Task) -> list[Decision]:
     return [Decision(dialogue, number) for number, turn in enumerate(dialogue.turns) if task.is_action(turn)]
+
+
+def episodes_of(dialogues: Iterable[Dialogue], task: Task) -> list[list[Decision]]:
+    """To be trained on."""
+    if not (episodes := [episode for dialogue in dialogues if (episode := decisions(dialogue, task))]):
+        raise DialError("The training dialogues hold no turn by the agent. Check the roles in `dialcli export`.")
+    return episodes

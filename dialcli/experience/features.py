@@ -1,6 +1,6 @@
 """What a ranker's network is given."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -40,6 +40,9 @@ def joined(parts: Sequence[Inputs]) -> Inputs:
 
 
 class Features(Protocol):
+    def texts(self, scene: Scene) -> Iterable[str]:
+        """What `compute` needs embedded."""
+
     def compute(self, scene: Scene, vectors: Vectors) -> Inputs: ...
 
     def without(self, dialogue: Dialogue) -> "Features":
@@ -57,6 +60,9 @@ def embedded_window(window: Window, vectors: Vectors) -> np.ndarray:
 
 class EmbeddingFeatures:
     """The paper's inputs: the embedded state beside the embedded candidate."""
+
+    def texts(self, scene: Scene) -> Iterable[str]:
+        return scene.texts
 
     def compute(self, scene: Scene, vectors: Vectors) -> Inputs:
         states = [embedded_window(each, vectors) for each in scene.windows]

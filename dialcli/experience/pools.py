@@ -41,14 +41,14 @@ def argument_pools(episode: Sequence[Decision], *, uninterrupted: bool = False, 
         far = distant_turns(eligible, place)
         if decision.turn and len(far) >= DISTRACTORS:
             chance = random.Random(digest(decision.key, seed))
-            yield _shuffled(decision, chance.sample(far, DISTRACTORS), chance)
+            yield shuffled(decision, chance.sample(far, DISTRACTORS), chance)
 
 
 def generated_pools(episode: Sequence[Decision], generated: Mapping[tuple[str, int], list[str]]) -> Iterator[Pool]:
     """The paper's pools: the real turn among a language model's."""
     for decision in episode:
         if others := generated.get(decision.key):
-            yield _shuffled(decision, others, random.Random(digest(decision.key)))
+            yield shuffled(decision, others, random.Random(digest(decision.key)))
 
 
 def distant_turns(by_place: Mapping[int, Decision], place: int) -> list[str]:
@@ -58,7 +58,7 @@ def distant_turns(by_place: Mapping[int, Decision], place: int) -> list[str]:
     return list(far)
 
 
-def _shuffled(decision: Decision, others: Sequence[str], chance: random.Random) -> Pool:
+def shuffled(decision: Decision, others: Sequence[str], chance: random.Random) -> Pool:
     candidates = [decision.text, *others]
     chance.shuffle(candidates)
     return Pool(decision, tuple(candidates))

@@ -1,7 +1,7 @@
 """Features that relate a candidate to the state. None names a topic, so they carry over to other domains."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -47,6 +47,9 @@ class RelationalFeatures:
 
     def without(self, dialogue: Dialogue) -> "RelationalFeatures":
         return replace(self, lexicon=self.lexicon.without(dialogue))
+
+    def texts(self, scene: Scene) -> Iterable[str]:
+        return scene.texts
 
     def compute(self, scene: Scene, vectors: Vectors) -> Inputs:
         turns = [[window.turns[age] for window in scene.windows] for age in range(_COMPARED_TURNS)]

@@ -20,6 +20,11 @@ _HOLDING_WORDS = 150
 _LEADING_AUTHORITIES = 8
 
 
+def pays_picks(task: Task) -> bool:
+    """Whether the task rewards a turn by itself, whatever follows it."""
+    return set(PICK_TERMS) <= set(task.reward)
+
+
 def anchors(dialogue: Dialogue, task: Task) -> tuple[str, str, str]:
     """The texts of the decision, the law and the object. One that is missing is empty."""
     material = [dialogue.context, *(turn.text for turn in dialogue.turns if turn.role == "partner")]
@@ -43,7 +48,7 @@ def episode_terms(
 ) -> np.ndarray:
     """[decision, term] for all the decisions of one dialogue, NaN where a term is missing."""
     picks = pick_terms([decision.text for decision in episode], anchor_texts, task, vectors)
-    polarity = np.array([_polarity_of_reply(decision) for decision in episode])
+    polarity = np.array([polarity_of_reply(decision) for decision in episode])
     next_object = np.append(picks[1:, PICK_TERMS.index("object")], np.nan)
     return np.column_stack([picks, polarity if signed_polarity else np.abs(polarity), next_object])
 
@@ -56,7 +61,7 @@ def weighted(terms: np.ndarray, task: Task, *, missing_as_zero: bool = False) ->
     return np.where(known, terms, 0 if missing_as_zero else means) @ weights
 
 
-def _polarity_of_reply(decision: Decision) -> float:
+def polarity_of_reply(decision: Decision) -> float:
     for reply in decision.dialogue.turns[decision.turn + 1 : decision.turn + 2]:
         if reply.role == "partner":
             return _vader().polarity_scores(speech.fluent(reply.text))["compound"]

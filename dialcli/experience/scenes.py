@@ -7,7 +7,7 @@ from itertools import groupby
 import numpy as np
 from scipy import sparse
 
-from dialcli.dialogue import Choice
+from dialcli.dialogue import Choice, State
 from dialcli.experience.window import Window, window
 from dialcli.tasks import Task
 
@@ -18,6 +18,7 @@ _STATES_A_SCENE = 128
 class Scene:
     """Neighbouring states of one context. They share most texts, so each is worked on once."""
 
+    states: list[State]
     windows: list[Window]
     candidates: list[str]
     pools: np.ndarray
@@ -59,4 +60,5 @@ def _scene(choices: Sequence[Choice], task: Task) -> Scene:
         pool[: len(choice.candidates)] = [
             positions.setdefault(task.plain(text), len(positions)) for text in choice.candidates
         ]
-    return Scene([window(choice.state, task) for choice in choices], list(positions), pools)
+    states = [choice.state for choice in choices]
+    return Scene(states, [window(state, task) for state in states], list(positions), pools)

@@ -10,9 +10,8 @@ import numpy as np
 
 from dialcli import progress
 from dialcli.dialogue import Choice, Dialogue, State
-from dialcli.errors import DialError
 from dialcli.experience import rewards
-from dialcli.experience.decisions import Decision, decisions
+from dialcli.experience.decisions import Decision, episodes_of
 from dialcli.experience.embeddings import Embedder
 from dialcli.experience.features import Features, Inputs, joined
 from dialcli.experience.pools import distant_turns
@@ -60,9 +59,7 @@ def build_transitions(
     config: ExperienceConfig,
     seed: int,
 ) -> Transitions:
-    episodes = [episode for dialogue in dialogues if (episode := decisions(dialogue, task))]
-    if not episodes:
-        raise DialError("The training dialogues hold no turn by the agent. Check the roles in `dialcli export`.")
+    episodes = episodes_of(dialogues, task)
     logged = [decision for episode in episodes for decision in episode]
     chance = random.Random(seed)
     faults = {each.key: _faults(each, task, chance) if config.faults else [] for each in logged}
@@ -97,10 +94,17 @@ def build_transitions(
                 ends.append(len(episode))
             advance(len(episode))
     earnings = rewards.weighted(np.concatenate(terms), task, missing_as_zero=config.missing_terms_as_zero)
+    return chained(parts, earnings, ends, config)
+
+
+def chained(
+    parts: Sequence[Inputs], earnings: np.ndarray, lengths: Sequence[int], config: ExperienceConfig
+) -> Transitions:
+    """Episodes of these lengths, one after another."""
     if config.standardise:
         earnings = (earnings - earnings.mean()) / (earnings.std() or 1)
     following = np.arange(1, len(earnings) + 1)
-    following[np.cumsum(ends) - 1] = -1
+    following[np.cumsum(lengths) - 1] = -1
     return Transitions(joined(parts), earnings, following)
 
 

@@ -8,16 +8,15 @@ import msgspec
 import numpy as np
 
 from dialcli.errors import DialError
-from dialcli.experience.decisions import decisions
-from dialcli.experience.pools import Pool, argument_pools
+from dialcli.experience.pools import Pool
 from dialcli.files import staged
+from dialcli.games import game_of
 from dialcli.methods.model import RankingModel
 from dialcli.metrics import agreement
-from dialcli.tasks import Task
+from dialcli.tasks import Task, load_task
 from dialcli.workspace import Workspace
 from dialcli.workspace.corpora import Corpus, Entry, spread
 
-_MOST_DIALOGUES = 40
 _FILE = "calibration.json"
 
 
@@ -87,15 +86,15 @@ class HeldOut:
         """With no `targets`, all other domains. The cases of `trained_on` are left out."""
         targets = targets or [domain for domain in corpus.domains if domain not in domains]
         seen = corpus.cases_with(trained_on)
+        most = game_of(load_task(corpus.task)).enough_dialogues
         source, target = (
-            spread([entry for entry in corpus.select("validation", wanted) if entry.case not in seen], _MOST_DIALOGUES)
+            spread([entry for entry in corpus.select("validation", wanted) if entry.case not in seen], most)
             for wanted in ([domain for domain in domains if domain in corpus.domains], targets)
         )
         return cls(workspace, corpus, source, target)
 
     def pools(self, entries: list[Entry], task: Task) -> list[Pool]:
-        dialogues = self.workspace.corpora.read(self.corpus, entries)
-        return [pool for dialogue in dialogues for pool in argument_pools(decisions(dialogue, task))]
+        return game_of(task).pools(list(self.workspace.corpora.read(self.corpus, entries)))["hit_at_1"]
 
 
 def calibrate(model: RankingModel, held_out: HeldOut, *, probit: bool = True) -> Calibration:

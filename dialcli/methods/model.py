@@ -14,8 +14,8 @@ from dialcli import progress
 from dialcli.dialogue import Choice
 from dialcli.experience.embeddings import Embedder
 from dialcli.experience.features import EmbeddingFeatures, Features
-from dialcli.experience.relations import RelationalFeatures
-from dialcli.experience.scenes import Scene, all_texts, scenes
+from dialcli.experience.scenes import Scene, scenes
+from dialcli.games import game_of
 from dialcli.methods.batches import Batch, InputTable, Scales
 from dialcli.methods.loop import Weights, flattened, grouped, numbered
 from dialcli.tasks import Task
@@ -64,7 +64,7 @@ class RankingModel:
     ) -> "RankingModel":
         groups = grouped(safetensors.torch.load((folder / WEIGHTS).read_bytes()))
         arrays = {name: tensor.numpy() for name, tensor in groups.get("features", {}).items()}
-        features = RelationalFeatures.from_arrays(arrays) if arrays else EmbeddingFeatures()
+        features = game_of(task).load_features(arrays) if arrays else EmbeddingFeatures()
         scales = Scales(**groups["scales"]) if "scales" in groups else None
         return cls(task, features, scales, numbered("snapshot", groups), read_score, embedder, device)
 
@@ -77,6 +77,6 @@ class RankingModel:
 
     def _batches(self, choices: Sequence[Choice]) -> Iterator[tuple[Scene, Batch]]:
         prepared = list(scenes(choices, self.task))
-        vectors = self.embedder.embed(["", *all_texts(prepared)])
+        vectors = self.embedder.embed(["", *(text for scene in prepared for text in self.features.texts(scene))])
         for scene in progress.each("Scoring", prepared):
             yield scene, InputTable(self.features.compute(scene, vectors), self.device, self.scales).batch(slice(None))

@@ -10,9 +10,9 @@ from torch import Tensor
 from dialcli.backends.encoder import DEFAULT_ENCODER
 from dialcli.experience.embeddings import Embedder
 from dialcli.experience.features import EmbeddingFeatures, Features
-from dialcli.experience.relations import RelationalFeatures
-from dialcli.experience.transitions import Transitions, build_transitions
+from dialcli.experience.transitions import Transitions
 from dialcli.files import digest
+from dialcli.games import game_of
 from dialcli.methods.batches import fit_scales
 from dialcli.methods.learning import LearningConfig, Step, learn
 from dialcli.methods.method import Fitted, Job
@@ -26,6 +26,7 @@ class Experience:
     transitions: Transitions
     key: str
     """Tells checkpoints on other candidates or rewards apart."""
+    counts: dict[str, int]
 
 
 class RankingMethod(LearningConfig, frozen=True, kw_only=True):
@@ -64,13 +65,17 @@ class RankingMethod(LearningConfig, frozen=True, kw_only=True):
         return outputs[..., 0]
 
     def fit(self, job: Job) -> Fitted:
-        stored = job.workspace.candidates.by_state(job.corpus.name)
+        fitted = self.fit_to(job, experience := self.experience(job))
+        return replace(fitted, report=fitted.report | experience.counts)
+
+    def experience(self, job: Job) -> Experience:
+        """It depends on the settings of `ExperienceConfig` and on `features`, so methods can share it."""
+        stored, game = job.workspace.candidates.by_state(job.corpus.name), game_of(job.task)
         generated = {state: texts for state, texts in stored.items() if state[0] in job.trained_on}
-        features = RelationalFeatures.fit(job.dialogues) if self.features == "relations" else EmbeddingFeatures()
-        transitions = build_transitions(job.dialogues, generated, job.task, features, job.embedder, self, job.seed)
-        fitted = self.fit_to(job, Experience(features, transitions, digest(sorted(generated.items()))))
+        features = game.fit_features(job.dialogues) if self.features == "relations" else EmbeddingFeatures()
+        transitions = game.transitions(job.dialogues, generated, features, job.embedder, self, job.seed)
         counts = {"transitions": len(transitions.rewards), "states_with_generated": len(generated)}
-        return replace(fitted, report=fitted.report | counts)
+        return Experience(features, transitions, digest(sorted(generated.items())), counts)
 
     def fit_to(self, job: Job, experience: Experience) -> Fitted:
         return Fitted(self.train(job, experience))

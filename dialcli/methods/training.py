@@ -20,7 +20,7 @@ from dialcli.files import digest
 from dialcli.methods import RESERVED, method_type
 from dialcli.methods.calibration import Calibration
 from dialcli.methods.method import Job, Method
-from dialcli.tasks import load_task
+from dialcli.tasks import Task, load_task
 from dialcli.workspace import Workspace
 from dialcli.workspace.corpora import Corpus, Entry
 from dialcli.workspace.runs import Run, RunRecord
@@ -56,15 +56,17 @@ class Request:
         return self.name or re.sub(r"[^\w.-]+", "-", "-".join(parts))
 
 
-def configure(method: str, preset: str, overrides: Mapping[str, Any]) -> Method:
+def configure(method: str, preset: str, overrides: Mapping[str, Any], task: Task | None = None) -> Method:
     kind = method_type(method)
     if preset not in PRESETS:
         raise unknown("preset", preset, PRESETS)
     for name in overrides:
         if name not in kind.__struct_fields__:
             raise unknown(f"setting of {method}", name, kind.__struct_fields__)
+    own = task.settings.get("all", {}) | task.settings.get(method, {}) if task else {}
+    defaults = kind.paper if preset == "paper" else {name: own[name] for name in own if name in kind.__struct_fields__}
     try:
-        return msgspec.convert({**(kind.paper if preset == "paper" else {}), **overrides}, kind)
+        return msgspec.convert({**defaults, **overrides}, kind)
     except msgspec.ValidationError as error:
         raise DialError(f"A setting of {method} cannot be used: {error}.") from error
 
@@ -72,7 +74,7 @@ def configure(method: str, preset: str, overrides: Mapping[str, Any]) -> Method:
 def train(workspace: Workspace, request: Request) -> Run:
     started = time.monotonic()
     corpus = workspace.corpora.get(request.corpus)
-    method = configure(request.method, request.preset, request.overrides)
+    method = configure(request.method, request.preset, request.overrides, load_task(corpus.task))
     domains = sorted(set(request.domains) or corpus.domains)
     entries = _training_entries(corpus, domains, request)
     if request.run_name in RESERVED:

@@ -41,11 +41,9 @@ def cue_for(point: Point, frames: str, task: Task, said: Sequence[str], chance: 
     def whole(form: str) -> str:
         return form.format_map(slots) if {"quote", "clause"} & _slots(form) else f"{lead} {form.format_map(slots)}"
 
-    taught = {act for lesson in task.moot.lessons for act in lesson.acts if act in general and not point.opposing}
     return Cue(
         ready={act: tuple(map(whole, forms)) for act, forms in fresh.items() if forms},
-        improvised=frozenset(usable if improvise else taught),
-        lead=lead,
+        lead=lead if improvise else "",
         quotation=as_sentence(quote),
         sources=(point.source,) if point.source.file else (),
     )

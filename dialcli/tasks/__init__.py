@@ -5,6 +5,7 @@ import tomllib
 from collections.abc import Callable
 from functools import cache, cached_property, lru_cache
 from importlib.resources import files
+from typing import Any
 
 import msgspec
 
@@ -23,24 +24,28 @@ class Actions(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     statement: int
     question: int
     cut_off: int
-    procedure: tuple[str, ...]
-    backchannel: str
+    procedure: tuple[str, ...] = ()
+    backchannel: str = "(?!)"
 
 
 class Task(msgspec.Struct, frozen=True, forbid_unknown_fields=True, dict=True):
     name: str
     roles: dict[str, str]
     actions: Actions
-    authorities: tuple[str, ...]
     reward: dict[str, float]
-    repertoire: Repertoire
     prompt: Prompt
-    baselines: Baselines
     partner: Partner
-    guards: Guards
-    pressing: Pressing
     judging: Judging
     moot: Moot
+    game: str = "inquiry"
+    settings: dict[str, dict[str, Any]] = {}
+    """Its own defaults, by method; those under `all` go to every method that has them."""
+    # The rest is for an agent that questions, in words of its own.
+    authorities: tuple[str, ...] = ("(?!)",)
+    repertoire: Repertoire = Repertoire()
+    baselines: Baselines = Baselines()
+    guards: Guards = Guards()
+    pressing: Pressing = Pressing()
     panel: tuple[Judge, ...] = ()
 
     def is_action(self, turn: Turn) -> bool:
@@ -64,7 +69,7 @@ class Task(msgspec.Struct, frozen=True, forbid_unknown_fields=True, dict=True):
     @property
     def key(self) -> str:
         """Of all that shapes an agent's turns outside a rehearsal."""
-        return digest(msgspec.structs.replace(self, moot=None, panel=()))
+        return digest(msgspec.structs.replace(self, moot=None, panel=(), settings={}))
 
     def panel_of(self, size: int) -> tuple[Judge, ...]:
         return self.panel[:size] or (Judge(self.roles["agent"], {}),)

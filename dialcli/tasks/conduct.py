@@ -11,46 +11,46 @@ class Prompt(Table, frozen=True):
     system: str
     request: str
     openers: tuple[str, ...]
-    planned: str
-    going_on: str
-    examples: str
-    focus: str
+    planned: str = ""
+    going_on: str = ""
+    examples: str = ""
+    focus: str = ""
 
 
 class Baselines(Table, frozen=True):
-    vanilla: str
-    request: str
-    rephrase: str
+    vanilla: str = ""
+    request: str = ""
+    rephrase: str = ""
 
 
 class Partner(Table, frozen=True):
     system: str
-    notes: str
     request: str
     opener: str
-    address: str
+    notes: str = ""
+    address: str = "(?!)"
 
 
 class Guards(Table, frozen=True):
-    out_of_role: tuple[str, ...]
-    citing: tuple[str, ...]
-    common_names: str
+    out_of_role: tuple[str, ...] = ()
+    citing: tuple[str, ...] = ()
+    common_names: str = ""
 
 
 class Press(Table, frozen=True):
-    appraisal: str
-    act: str
-    turns: tuple[str, ...]
+    appraisal: str = ""
+    act: str = ""
+    turns: tuple[str, ...] = ()
 
 
 class Pressing(Table, frozen=True):
-    most_in_a_row: int
-    moving_on: str
-    unmet: tuple[str, ...]
+    most_in_a_row: int = 0
+    moving_on: str = ""
+    unmet: tuple[str, ...] = ()
     """For a dodged turn that was a statement."""
-    evasive: Press
-    off_topic: Press
-    contradiction: Press
+    evasive: Press = Press()
+    off_topic: Press = Press()
+    contradiction: Press = Press()
 
 
 class Rubric(Table, frozen=True):

@@ -3,7 +3,11 @@
 import re
 from functools import cache
 
+import msgspec
+
 from dialcli.tasks.conduct import Table
+
+_NEVER = "(?!)"
 
 
 class Judge(Table, frozen=True):
@@ -13,16 +17,16 @@ class Judge(Table, frozen=True):
 
 
 class Heat(Table, frozen=True):
-    about: str
-    turns_an_issue: int
-    opposing: float
+    about: str = ""
+    turns_an_issue: int = 0
+    opposing: float = 0
     """The chance that a new issue is opened with the other side's point."""
-    stays: float
+    stays: float = 0
     """The chance that a follow-up comes from the same judge."""
-    presses: int
-    doubt: float
+    presses: int = 0
+    doubt: float = 0
     """Divides the odds of naming a contradiction."""
-    cuts_in_at: int
+    cuts_in_at: int = 0
     """Words into an answer; 0 for never."""
     demands_yes_or_no: bool = False
     leaning: dict[str, float] = {}  # noqa: RUF012 (msgspec copies it)
@@ -37,52 +41,42 @@ class Frames(Table, frozen=True):
     """More of them, which suit only a general rule."""
 
 
-class Lesson(Table, frozen=True):
-    """Teaches even a small model to word these acts about a rule."""
-
-    acts: tuple[str, ...]
-    system: str
-    examples: tuple[tuple[str, str], ...]
-    openers: tuple[str, ...]
-
-
 class Signs(Table, frozen=True):
     """Patterns, all without regard to case."""
 
-    connective: str
-    dependent: str
-    reported: str
-    bare: str
-    general: str
-    past: str
-    contested: str
-    attacking: str
-    granting: str
-    conceding: str
-    agreeing: str
-    retracting: str
+    connective: str = _NEVER
+    dependent: str = _NEVER
+    reported: str = _NEVER
+    bare: str = _NEVER
+    general: str = _NEVER
+    past: str = _NEVER
+    contested: str = _NEVER
+    attacking: str = _NEVER
+    granting: str = _NEVER
+    conceding: str = _NEVER
+    agreeing: str = _NEVER
+    retracting: str = _NEVER
     """<> stands for the words that concede."""
-    courtesy: str
-    yes_or_no: str
-    seeks_concession: str
-    affirming: str
-    denying: str
-    answering: str
-    stalling: str
+    courtesy: str = _NEVER
+    yes_or_no: str = _NEVER
+    seeks_concession: str = _NEVER
+    affirming: str = _NEVER
+    denying: str = _NEVER
+    answering: str = _NEVER
+    stalling: str = _NEVER
 
 
 class Moot(Table, frozen=True):
-    minutes: int
-    opening_minutes: int
-    warning_minutes: int
-    long_answer: int
     invitation: str
     closing: str
-    heats: dict[str, Heat]
-    signs: Signs
-    frames: dict[str, Frames]
-    lessons: tuple[Lesson, ...]
-    demands: tuple[str, ...]
+    minutes: int = 0
+    opening_minutes: int = 0
+    warning_minutes: int = 0
+    long_answer: int = 100
+    heats: dict[str, Heat] = msgspec.field(default_factory=lambda: {"normal": Heat()})
+    signs: Signs = Signs()
+    frames: dict[str, Frames] = msgspec.field(default_factory=dict)
+    demands: tuple[str, ...] = ()
     """Said when a yes or a no was not given."""
 
 

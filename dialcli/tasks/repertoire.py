@@ -22,16 +22,16 @@ class Act(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Repertoire(msgspec.Struct, frozen=True, forbid_unknown_fields=True, dict=True):
-    acts: dict[str, Act]
-    no_acts: dict[str, str]
-    appraisals: dict[str, str]
-    answers: dict[str, str]
-    won: tuple[str, ...]
+    acts: dict[str, Act] = msgspec.field(default_factory=dict)
+    no_acts: dict[str, str] = msgspec.field(default_factory=dict)
+    appraisals: dict[str, str] = msgspec.field(default_factory=dict)
+    answers: dict[str, str] = msgspec.field(default_factory=dict)
+    won: tuple[str, ...] = ()
     """The answers that a question is meant to get."""
-    unanswered: str
-    turning: tuple[str, ...]
+    unanswered: str = ""
+    turning: tuple[str, ...] = ()
     """The appraisals after which an agent brings in something new."""
-    asking: tuple[str, ...]
+    asking: tuple[str, ...] = ()
     """The branches whose turns end in a question."""
 
     @cached_property

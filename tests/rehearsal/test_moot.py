@@ -5,7 +5,7 @@ from itertools import cycle, islice
 
 import pytest
 from msgspec import structs
-from samples import ANSWERS, BRIEFS, RULES, talk
+from samples import ANSWERS, BRIEFS, RULES
 
 from dialcli.dialogue import Move, Source
 from dialcli.errors import DialError
@@ -150,20 +150,6 @@ def test_only_a_hot_bench_demands_its_yes_or_no(backstage, papers, court):
         host = backstage.host(backstage.prepare(papers, replace(RULES, heat=heat)))
         _, question = replace(host, agent=replace(host.agent, presser=None)).respond(turns)
         assert (question.text in court.moot.demands) == question.move.pressing == (heat == "hot")
-
-
-def test_a_small_model_words_only_a_hypothetical_on_counsels_rule(backstage, papers, court):
-    def cue(quote):
-        return cue_for(
-            Point(Source("a", 1, None, quote, ""), "ours", quote, 0), "ours", court, [], random.Random(0), False
-        )
-
-    rule, agent = (
-        cue("Police must have a warrant for a houseboat."),
-        backstage.host(backstage.prepare(papers, RULES)).agent,
-    )
-    move = agent.respond(talk(ANSWERS[0]), replace(rule, leaning={"hypo_limits": 1e9}))
-    assert move.text.startswith(f"{rule.lead} What if") and not cue("The houseboat was moored.").improvised
 
 
 def test_a_model_that_improvises_goes_on_from_the_quotation(backstage, papers):

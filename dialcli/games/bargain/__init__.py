@@ -1,0 +1,1 @@
+"""Haggling over a listing. The agent is the buyer."""

@@ -1,0 +1,69 @@
+"""A bargaining that is played to its end."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from dialcli.backends.llm import LanguageModel
+from dialcli.dialogue import Agent, Dialogue, State
+from dialcli.errors import DialError
+from dialcli.experience.embeddings import Embedder
+from dialcli.games.bargain import review
+from dialcli.games.bargain.ledger import ledger_of
+from dialcli.games.bargain.options import BuyerOptions
+from dialcli.games.bargain.phrasebook import Phrasebook
+from dialcli.games.bargain.players import SELLERS, LlmSeller, RuleBuyer
+from dialcli.games.bargain.rewards import utility
+from dialcli.games.game import Finding, Options
+from dialcli.tasks import Task
+from dialcli.tasks.bargain.listing import ACCEPT, REJECT, listing_of
+from dialcli.tasks.bargain.prices import amount
+
+
+@dataclass(frozen=True)
+class Haggle:
+    task: Task
+    partners = tuple(SELLERS)
+    most_turns = 30
+
+    def options(self, dialogues: Sequence[Dialogue], embedder: Embedder) -> Options:
+        return BuyerOptions(Phrasebook.gather(dialogues, embedder))
+
+    def rules(self, options: Options) -> Agent:
+        assert isinstance(options, BuyerOptions)
+        return RuleBuyer(options)
+
+    def partner(self, name: str, seed: str, model: LanguageModel | None = None) -> Agent:
+        return LlmSeller(self.task, model, seed) if model else SELLERS[name].varied(seed)
+
+    def is_over(self, state: State) -> bool:
+        return ledger_of(state).over
+
+    def scores(self, state: State) -> dict[str, float]:
+        ledger = ledger_of(state)
+        earned = utility(ledger.listing, ledger.deal)
+        return {"deal_rate": ledger.deal is not None, "buyer_utility": earned, "turns": len(state.history)}
+
+    def public(self, context: str) -> str:
+        return listing_of(context).public
+
+    def context(self, public: str, original: str, limit: str | None) -> str:
+        listing, most = listing_of(public), None if limit is None else amount(limit)
+        if limit is not None and most is None:
+            raise DialError(f"'{limit}' is no price. Write --limit-price as in 1200, '$1,200' or 1.2k.")
+        known = listing_of(original or public)
+        target = round(known.target / known.price * listing.price, 2)
+        return replace(listing, target=min(target, most or target), limit=most).context
+
+    def fault(self, state: State, text: str) -> str | None:
+        ledger, command = ledger_of(state), text.strip().lower().partition(" ")[0]
+        if command == "/offer" and ledger.read("partner", text).act != "offer":
+            return "A final offer is one price and nothing else, as in /offer 120."
+        if command in (ACCEPT, REJECT) and not ledger.pending:
+            return "The buyer has made no final offer. Say that you agree, make an /offer, or /quit."
+        return None
+
+    def board(self, state: State) -> dict[str, str]:
+        return review.board(ledger_of(state))
+
+    def review(self, state: State) -> tuple[dict[str, str], list[Finding]]:
+        return review.figures(ledger_of(state)), list(review.findings(ledger_of(state)))

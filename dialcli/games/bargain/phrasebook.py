@@ -1,0 +1,123 @@
+"""Real buyers' words with the price taken out, to be said of any listing."""
+
+import random
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from dialcli import speech
+from dialcli.dialogue import Dialogue, State
+from dialcli.experience.embeddings import Embedder
+from dialcli.games.bargain.ledger import AGREEING, Ledger, Step, ledger_of
+from dialcli.tasks.bargain.listing import Listing
+from dialcli.tasks.bargain.prices import dollars, mentions, rounded
+
+SLOT = "$PRICE"
+_STOCK = {
+    "greet": "Hi, is this still available?",
+    "inquire": "What condition is it in?",
+    "nudge": "What is the lowest that you would take?",
+    "open": f"Would you take {SLOT}?",
+    "propose": f"I can go up to {SLOT}.",
+    "insist": f"I have to stay at {SLOT}.",
+    "agree": f"Okay, {SLOT} works for me.",
+}
+_WORDS = range(3, 23)
+_NEAREST = 8
+# These would speak of another price, of terms that no move records, or of something that the seller never said.
+_UNSAFE = re.compile(
+    r"\d|\$(?!PRICE)|\b(?:middle|half\w*|split|off|extra|hundred|thousand|grand|deliver\w*|throw|include\w*|"
+    r"if you|they|them|those|these|since|because|too|also|either|neither|rent|month|final|last|old|used|pick\w*)\b",
+    re.IGNORECASE,
+)
+
+
+@lru_cache(maxsize=1 << 14)
+def templated(text: str, listing: Listing) -> str:
+    for each in reversed(mentions(text, listing.price, listing.title)):
+        text = text[: each.start] + SLOT + text[each.end :]
+    return text
+
+
+def refitted(text: str, old: Listing, new: Listing) -> str:
+    """With each price as the same share of another list price."""
+    for each in reversed(mentions(text, old.price, old.title)):
+        text = text[: each.start] + dollars(rounded(each.value / old.price * new.price, new.price)) + text[each.end :]
+    return text
+
+
+def purpose(ledger: Ledger, step: Step) -> str:
+    """What a message of the buyer is for; a key of the phrasebook."""
+    if step.act == "talk":
+        return "nudge" if ledger.bid else "inquire" if ledger.count("agent", "talk") else "greet"
+    return "open" if step.act == "propose" and ledger.bid is None else step.act
+
+
+@dataclass(frozen=True)
+class Phrasebook:
+    phrases: dict[str, list[str]]
+    cues: dict[str, np.ndarray]
+    """For each phrase, what the seller had just said."""
+    embedder: Embedder
+
+    @classmethod
+    def gather(cls, dialogues: Sequence[Dialogue], embedder: Embedder) -> "Phrasebook":
+        common, found = _common_words(dialogues), {name: {stock: ""} for name, stock in _STOCK.items()}
+        for name, phrase, before in (each for dialogue in dialogues for each in _phrases(dialogue)):
+            if set(speech.words(phrase.replace(SLOT, ""))) <= common:
+                found[name].setdefault(phrase, before)
+        vectors = embedder.embed(before for phrases in found.values() for before in phrases.values())
+        cues = {name: vectors.of(phrases.values()) for name, phrases in found.items()}
+        return cls({name: list(phrases) for name, phrases in found.items()}, cues, embedder)
+
+    def fitting(self, name: str, state: State, listing: Listing, chance: random.Random) -> list[str]:
+        """Phrases that were said after a turn like the seller's last, shuffled, less those said here already."""
+        last = templated(state.history[-1].text, listing) if state.history else ""
+        said = {templated(text, listing) for text in state.agent_texts}
+        order = np.argsort(-self.cues[name] @ self.embedder.embed([last]).of([last])[0], kind="stable")
+        nearest = [self.phrases[name][at] for at in order[: _NEAREST + len(said)]]
+        fresh = [phrase for phrase in nearest if phrase not in said][:_NEAREST] or nearest
+        return chance.sample(fresh, len(fresh))
+
+
+def _phrases(dialogue: Dialogue) -> Iterator[tuple[str, str, str]]:
+    ledger, before = ledger_of(dialogue.state_before(0)), ""
+    for turn in dialogue.turns:
+        step, phrase = ledger.read(turn.role, turn.text), " ".join(templated(turn.text, ledger.listing).split())
+        name, priced = purpose(ledger, step), step.price is not None
+        fits = phrase.count(SLOT) == priced and len(phrase.split()) in _WORDS and not _UNSAFE.search(phrase)
+        if turn.role == "agent" and name in _STOCK and fits and _suits(name, phrase):
+            yield name, phrase[0].upper() + phrase[1:], before
+        ledger, before = ledger.after(turn.role, turn.text), phrase
+
+
+def _suits(name: str, phrase: str) -> bool:
+    """Only an agreement may sound like one."""
+    if name == "agree":
+        return bool(AGREEING.search(phrase)) and "?" not in phrase
+    if AGREEING.search(phrase):
+        return False
+    if name == "nudge":
+        return phrase.endswith("?") and bool(re.search(r"\blowe(?:r|st)\b", phrase))
+    return name != "inquire" or phrase.endswith("?")
+
+
+def _common_words(dialogues: Sequence[Dialogue]) -> set[str]:
+    """Those that buyers use in every domain, and seldom take from a title. They name no kind of item."""
+    cases: defaultdict[str, defaultdict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
+    titled: defaultdict[str, set[str]] = defaultdict(set)
+    for dialogue in dialogues:
+        title = set(speech.words(dialogue.question))
+        for word in speech.words(" ".join(turn.text for turn in dialogue.turns if turn.role == "agent")):
+            cases[word][dialogue.domain].add(dialogue.case)
+            titled[word] |= {dialogue.case} if word in title and len(word) > 3 else set()
+    domains = {dialogue.domain for dialogue in dialogues}
+    return {
+        word
+        for word, used in cases.items()
+        if set(used) == domains and (count := sum(map(len, used.values()))) > 2 and len(titled[word]) < count / 4
+    }

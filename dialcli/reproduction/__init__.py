@@ -1,0 +1,1 @@
+"""The papers' experiments, each rebuilt by one resumable command."""

@@ -8,7 +8,7 @@ import platformdirs
 
 from dialcli.errors import DialError, unknown
 
-NAMES = ("workspace", "cache", "llm", "device", "oyez_url")
+NAMES = ("workspace", "cache", "llm", "device", "oyez_url", "craigslist_url")
 
 
 def config_file() -> Path:

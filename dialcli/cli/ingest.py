@@ -8,19 +8,29 @@ from dialcli.cli.options import JsonOption, WorkspaceOption, open_workspace
 
 if TYPE_CHECKING:
     from dialcli.ingest.pipeline import Ingested
+    from dialcli.ingest.sources import Skipped
+
+_REASONS_SHOWN = 10
 
 
 def ingest(
     context: typer.Context,
     sources: Annotated[
         list[str],
-        typer.Argument(metavar="SOURCE...", help="A file, folder, tar, zip or URL; `oyez` is the public mirror."),
+        typer.Argument(
+            metavar="SOURCE...", help="A file, folder, tar, zip or URL; `oyez` or `craigslist` downloads that data set."
+        ),
     ],
     corpus: Annotated[
         str | None, typer.Option(metavar="NAME", help="By default the data set's or the file's name.")
     ] = None,
-    format: Annotated[str | None, typer.Option(metavar="oyez|jsonl", help="By default told from each file.")] = None,
-    task: Annotated[str, typer.Option(metavar="NAME", help="The kind of conversation.")] = "court",
+    format: Annotated[
+        str | None, typer.Option(metavar="oyez|craigslist|jsonl", help="By default told from each file.")
+    ] = None,
+    task: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="The kind of conversation; by default the files' own, else court."),
+    ] = None,
     scdb: Annotated[str | None, typer.Option(metavar="FILE", help="The Supreme Court Database, for domains.")] = None,
     terms: Annotated[str | None, typer.Option(metavar="A-B", help="Only these Oyez terms, as in 2010-2020.")] = None,
     workspace: WorkspaceOption = None,
@@ -49,6 +59,7 @@ def summary(done: "Ingested") -> dict[str, object]:
         "dialogues": len(done.corpus.entries),
         "turns": done.corpus.turns,
         "added": done.added,
+        "merged": done.merged,
         "domains": done.corpus.domains,
         "skipped": done.skipped,
     }
@@ -59,9 +70,10 @@ def show(done: "Ingested") -> None:
     from dialcli.dialogue import SPLITS
 
     corpus = done.corpus
+    merged = f"{done.merged:,} duplicates merged, " if done.merged else ""
     output.say(
         f"{corpus.name} holds {len(corpus.entries):,} dialogues and {corpus.turns:,} turns "
-        f"({done.added:,} added, {len(done.skipped):,} skipped).\n"
+        f"({done.added:,} added, {merged}{len(done.skipped):,} skipped).\n"
     )
     rows = [[domain, *(len(corpus.select(split, [domain])) for split in SPLITS)] for domain in corpus.domains]
     output.table(["domain", *SPLITS], rows)
@@ -72,11 +84,20 @@ def _note_skipped(done: "Ingested") -> None:
     from dialcli.progress import note
 
     by_reason: defaultdict[str, defaultdict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    rows: defaultdict[str, list[Skipped]] = defaultdict(list)
     for item in done.skipped:
+        if re.search(r", (?:row|line) \d+$", item.source):
+            rows[re.sub(r"^(the same transcript as) .*", r"\1 another", item.reason)].append(item)
+            continue
         name = re.split(r"[:/\\]", item.source)[-1]
         by_reason[item.reason][item.source.removesuffix(name)].append(name)
     for reason, by_place in by_reason.items():
         note(f"Skipped, {reason}: " + "; ".join(place + ", ".join(names) for place, names in by_place.items()))
+    for reason, items in list(rows.items())[:_REASONS_SHOWN]:
+        more = f" and {len(items) - 1:,} more (--json lists them)" if len(items) > 1 else ""
+        note(f"Skipped, {reason if more else items[0].reason}: {items[0].source}{more}")
+    if rest := sum(map(len, list(rows.values())[_REASONS_SHOWN:])):
+        note(f"Skipped {rest:,} more rows for other reasons; --json lists them.")
 
 
 def _parse_terms(text: str) -> range:

@@ -14,6 +14,10 @@ from dialcli.ingest.sources import File, Skipped
 from dialcli.tasks import Task
 
 
+class _Named(msgspec.Struct):
+    task: str = ""
+
+
 class DialogueLinesReader(Reader):
     endings = (".jsonl", ".ndjson", ".json")
 
@@ -42,8 +46,9 @@ class DialogueLinesReader(Reader):
 
 def _parse(source: str, line: str) -> Found | Skipped:
     try:
-        fields = msgspec.json.decode(line, type=dict[str, Any])
-        dialogue = msgspec.convert({key.lower(): value for key, value in fields.items() if value is not None}, Dialogue)
+        given = msgspec.json.decode(line, type=dict[str, Any])
+        fields = {key.lower(): value for key, value in given.items() if value is not None}
+        dialogue, task = msgspec.convert(fields, Dialogue), msgspec.convert(fields, _Named).task
     except (msgspec.DecodeError, RecursionError) as error:
         return Skipped(source, f"not a dialogue as `dialcli export` writes it (roles: agent, partner, other): {error}")
     if not dialogue.turns or not dialogue.id.strip():
@@ -51,12 +56,13 @@ def _parse(source: str, line: str) -> Found | Skipped:
     hearing = FileName.parse(f"{dialogue.id}.json")
     case = dialogue.case or (hearing.case if hearing else dialogue.id)
     domain = "-".join(dialogue.domain.lower().split())
-    return Found(source, replace(dialogue, case=case, domain=domain, goal=dialogue.goal or None))
+    return Found(source, replace(dialogue, case=case, domain=domain, goal=dialogue.goal or None), task.strip().lower())
 
 
 def to_line(dialogue: Dialogue, task: Task) -> bytes:
     fields = msgspec.to_builtins(dialogue)
     del fields["turns"]
+    fields["task"] = task.name
     fields["turns"] = [
         {"speaker": turn.speaker, "role": turn.role, "text": turn.text, "action": task.is_action(turn)}
         for turn in dialogue.turns

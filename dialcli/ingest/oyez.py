@@ -101,6 +101,7 @@ class _Waiting:
 
 class OyezReader(Reader):
     corpus = "oyez"
+    task = "court"
     endings = (".json",)
 
     def __init__(self) -> None:

@@ -1,13 +1,15 @@
 """Sources in, a stored corpus out."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
 from dialcli import progress
+from dialcli.dialogue import Dialogue
 from dialcli.errors import DialError, unknown
-from dialcli.ingest import splits
+from dialcli.ingest import copies, craigslist, splits
 from dialcli.ingest.dialogue_lines import DialogueLinesReader
 from dialcli.ingest.domain_classifier import shipped_classifier
 from dialcli.ingest.oyez import MIRROR, FileName, OyezReader
@@ -17,15 +19,22 @@ from dialcli.ingest.sources import File, Skipped, is_url, stream
 from dialcli.settings import setting
 from dialcli.tasks import load_task
 from dialcli.workspace import Workspace
-from dialcli.workspace.corpora import Corpus
+from dialcli.workspace.corpora import Corpus, CorpusStore
 
-READERS: dict[str, type[Reader]] = {"oyez": OyezReader, "jsonl": DialogueLinesReader}
+READERS: dict[str, type[Reader]] = {
+    "oyez": OyezReader,
+    "craigslist": craigslist.CraigslistReader,
+    "jsonl": DialogueLinesReader,
+}
+DEFAULT_TASK = "court"
 
 
 @dataclass(frozen=True)
 class Ingested:
     corpus: Corpus
     added: int
+    merged: int
+    """Copies of dialogues that were read before in the same call."""
     skipped: list[Skipped]
 
 
@@ -34,16 +43,17 @@ def ingest(
     sources: Sequence[str],
     *,
     corpus: str | None = None,
-    task: str = "court",
+    task: str | None = None,
     format: str | None = None,
     scdb: str | None = None,
     terms: range | None = None,
 ) -> Ingested:
-    load_task(task)
+    load_task(task or DEFAULT_TASK)
     database = SupremeCourtDatabase(scdb) if scdb else None
     store = workspace.corpora
     before = {name: len(store.get(name).entries) for name in store.tasks()}
     skipped: list[Skipped] = []
+    ids: Counter[str] = Counter()
     read_any, guessed = False, 0
     try:
         for reader, item in read(sources, format, terms):
@@ -52,13 +62,19 @@ def ingest(
                 continue
             corpus = corpus or reader or _named_after(sources[0])
             read_any = True
-            if reason := store.conflict(corpus, item.dialogue):
+            its_task = _checked(task or item.task or DEFAULT_TASK, item.source, corpus, store)
+            dialogue = _merged(store, corpus, item.dialogue)
+            if reason := store.conflict(corpus, dialogue):
                 skipped.append(Skipped(item.source, reason))
                 continue
-            known = (database and database.domain(item.dialogue)) or item.dialogue.domain
-            domain = known or shipped_classifier().predict(item.dialogue)
-            guessed += not known
-            if not store.put(corpus, task, replace(item.dialogue, domain=domain), domain_guessed=not known):
+            known = (database and database.domain(dialogue)) or dialogue.domain
+            # The classifier knows only fields of law.
+            guess = not known and its_task == OyezReader.task
+            domain = shipped_classifier().predict(dialogue) if guess else known or "others"
+            guessed += guess
+            if store.put(corpus, its_task, replace(dialogue, domain=domain), domain_guessed=not known):
+                ids[dialogue.id] += 1
+            else:
                 skipped.append(Skipped(item.source, "already stored with another context or goal, which is kept"))
     finally:
         # Also after Ctrl-C, so that what went in can be used.
@@ -70,7 +86,31 @@ def ingest(
         why = "--scdb does not cover them" if scdb else "--scdb would give the recorded ones"
         progress.note(f"The domains of {guessed:,} dialogues were guessed by the shipped classifier; {why}.")
     stored = store.get(corpus)
-    return Ingested(stored, len(stored.entries) - before.get(stored.name, 0), skipped)
+    return Ingested(stored, len(stored.entries) - before.get(stored.name, 0), ids.total() - len(ids), skipped)
+
+
+def _checked(task: str, source: str, corpus: str, store: CorpusStore) -> str:
+    try:
+        load_task(task)
+    except DialError as error:
+        raise DialError(f"{source}: {error} Mend its key `task`, or give --task.") from error
+    if (held := store.tasks().get(corpus, task)) != task:
+        raise DialError(
+            f"{source} is read for the task {task}, but the corpus {corpus} is for the task {held}. "
+            f"Ingest it alone under another --corpus, or give --task {held} if that is what it holds."
+        )
+    return task
+
+
+def _merged(store: CorpusStore, corpus: str, dialogue: Dialogue) -> Dialogue:
+    """Where a copy is stored, both come to have the turns of the fuller one."""
+    stored = store.stored(corpus, dialogue.id)
+    if stored is None or not copies.differ_only_in_moves(stored, dialogue):
+        return dialogue
+    if copies.fullness(dialogue) <= copies.fullness(stored):
+        return replace(dialogue, turns=stored.turns)
+    store.replace_turns(corpus, dialogue)
+    return dialogue
 
 
 def read(
@@ -84,12 +124,17 @@ def read(
         if isinstance(file, Skipped):
             yield None, file
         elif reader := next((reader for reader in readers if format or reader.recognises(file)), None):
-            yield from ((reader.corpus, item) for item in reader.feed(file))
+            yield from _named(reader, reader.feed(file))
         else:
-            reason = "neither an Oyez file (TERM.DOCKET.json, TERM.DOCKET-tNN.json) nor a dialcli export"
+            reason = "neither an Oyez file (TERM.DOCKET.json, TERM.DOCKET-tNN.json), CraigslistBargain nor an export"
             yield None, Skipped(file.source, reason)
     for reader in readers:
-        yield from ((reader.corpus, item) for item in reader.finish())
+        yield from _named(reader, reader.finish())
+
+
+def _named(reader: Reader, items: Iterator[Found | Skipped]) -> Iterator[tuple[str | None, Found | Skipped]]:
+    for item in items:
+        yield reader.corpus, replace(item, task=item.task or reader.task) if isinstance(item, Found) else item
 
 
 def _files(sources: Sequence[str], readers: list[Reader], terms: range | None) -> Iterator[File | Skipped]:
@@ -107,6 +152,8 @@ def _files(sources: Sequence[str], readers: list[Reader], terms: range | None) -
         if source == "oyez" and not Path(source).exists():
             mirror = setting("oyez_url") or MIRROR
             yield from stream(mirror, lambda path: FileName.parse(path.name) is not None and in_terms(path))
+        elif source == "craigslist" and not Path(source).exists():
+            yield from craigslist.download(setting("craigslist_url") or craigslist.CODALAB)
         elif not is_url(source) and not Path(source).exists():
             yield Skipped(source, "no such file or folder")
         elif in_terms(PurePosixPath(source)):
@@ -124,5 +171,5 @@ def _nothing_readable(skipped: list[Skipped], terms: range | None) -> DialError:
     within = f" in the terms {terms.start}-{terms.stop - 1}" if terms else ""
     return DialError(
         f"Nothing readable was found{within}.{causes}{more}\n"
-        "Give Oyez files or a dialcli export: as a file, a folder, a tar, a zip or a URL."
+        "Give Oyez files, CraigslistBargain or a dialcli export: as a file, a folder, a tar, a zip or a URL."
     )

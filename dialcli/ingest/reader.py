@@ -13,6 +13,8 @@ from dialcli.ingest.sources import File, Skipped
 class Found:
     source: str
     dialogue: Dialogue
+    task: str | None = None
+    """If the file names one."""
 
 
 class Reader:
@@ -20,6 +22,8 @@ class Reader:
 
     corpus: str | None = None
     """The data set's name, if the format has just one."""
+    task: str | None = None
+    """The kind of conversation, if the format holds just one."""
     endings: tuple[str, ...]
 
     def recognises(self, file: File) -> bool:

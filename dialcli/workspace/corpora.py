@@ -14,6 +14,7 @@ from dialcli.errors import DialError, unknown
 from dialcli.files import digest
 
 EMPTY = "The workspace has no corpus yet. Run `dialcli ingest SOURCE` first, or try `dialcli demo`."
+_ONE = "SELECT * FROM dialogues WHERE corpus = ? AND id = ?"
 
 
 @dataclass(frozen=True)
@@ -113,20 +114,21 @@ class CorpusStore:
 
     def read(self, corpus: Corpus, entries: Iterable[Entry]) -> Iterator[Dialogue]:
         for entry in entries:
-            row = self._database.execute(
-                "SELECT * FROM dialogues WHERE corpus = ? AND id = ?", (corpus.name, entry.id)
-            ).fetchone()
-            yield Dialogue(
-                id=entry.id,
-                turns=msgspec.json.decode(row["turns"], type=tuple[Turn, ...]),
-                case=entry.case,
-                title=row["title"],
-                context=row["context"],
-                question=row["question"],
-                goal=row["goal"],
-                date=entry.date,
-                domain=entry.domain,
-                split=entry.split,
+            row = self._database.execute(_ONE, (corpus.name, entry.id)).fetchone()
+            yield _dialogue(row, entry.case, entry.date, entry.domain, entry.split)
+
+    def stored(self, corpus: str, id: str) -> Dialogue | None:
+        row = self._database.execute(_ONE, (corpus, id)).fetchone()
+        return _dialogue(row, row["case_id"], _date(row["date"]), row["domain"], row["split"]) if row else None
+
+    def replace_turns(self, corpus: str, dialogue: Dialogue) -> None:
+        """Take the turns and the goal from a fuller copy."""
+        turns = msgspec.json.encode(dialogue.turns).decode()
+        with self._database:
+            self._database.execute(
+                "UPDATE dialogues SET turns = ?, turn_count = ?, turns_digest = ?, goal = ?"
+                " WHERE corpus = ? AND id = ?",
+                (turns, len(dialogue.turns), _turns_digest(dialogue), dialogue.goal, corpus, dialogue.id),
             )
 
     def conflict(self, corpus: str, dialogue: Dialogue) -> str | None:
@@ -184,6 +186,21 @@ class CorpusStore:
         moved = [(by_case[entry.case], corpus, entry.id) for entry in entries if entry.split != by_case[entry.case]]
         with self._database:
             self._database.executemany("UPDATE dialogues SET split = ? WHERE corpus = ? AND id = ?", moved)
+
+
+def _dialogue(row: sqlite3.Row, case: str, date: datetime.date | None, domain: str, split: Split | None) -> Dialogue:
+    return Dialogue(
+        id=row["id"],
+        turns=msgspec.json.decode(row["turns"], type=tuple[Turn, ...]),
+        case=case,
+        title=row["title"],
+        context=row["context"],
+        question=row["question"],
+        goal=row["goal"],
+        date=date,
+        domain=domain,
+        split=split,
+    )
 
 
 def _date(text: str | None) -> datetime.date | None:

@@ -1,0 +1,15 @@
+"""Two copies of one dialogue, of which one may lack the formal moves and the outcome."""
+
+from dialcli.dialogue import Dialogue, Turn
+
+
+def differ_only_in_moves(one: Dialogue, other: Dialogue) -> bool:
+    return one.turns != other.turns and _messages(one) == _messages(other)
+
+
+def fullness(dialogue: Dialogue) -> tuple[bool, int]:
+    return dialogue.goal is not None, len(dialogue.turns)
+
+
+def _messages(dialogue: Dialogue) -> list[Turn]:
+    return [turn for turn in dialogue.turns if not turn.text.startswith("/")]

@@ -1,7 +1,7 @@
 """What a ranker's network is given."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 import numpy as np
@@ -22,6 +22,10 @@ class Inputs:
     """[state, place, feature]: what depends on both."""
     pools: np.ndarray
     """[state, place] to a row of `actions`, or -1."""
+    texts: Sequence[str] = ()
+    """The candidate of each row of `actions`. Never saved."""
+    topics: np.ndarray | None = None
+    """[text, topic], for a method with sub-goals."""
 
 
 def joined(parts: Sequence[Inputs]) -> Inputs:
@@ -36,7 +40,8 @@ def joined(parts: Sequence[Inputs]) -> Inputs:
         pools[block] = np.where(part.pools < 0, -1, part.pools + text)
         state, text = state + len(part.pools), text + len(part.actions)
     states, actions = np.concatenate([part.states for part in parts]), np.concatenate([part.actions for part in parts])
-    return Inputs(states, actions, relations, pools)
+    texts, topics = [text for part in parts for text in part.texts], [p.topics for p in parts if p.topics is not None]
+    return Inputs(states, actions, relations, pools, texts, np.concatenate(topics) if topics else None)
 
 
 class Features(Protocol):
@@ -56,6 +61,11 @@ def embedded_window(window: Window, vectors: Vectors) -> np.ndarray:
     """The context, the last turn and the mean of recent turns."""
     recent = vectors.of([text for text in window.turns if text] or [""]).mean(axis=0)
     return np.concatenate([*vectors.of([window.context, window.last]), recent])
+
+
+def inputs_of(scene: Scene, features: Features, vectors: Vectors) -> Inputs:
+    """To be trained on: with the candidates' words, which some methods read."""
+    return replace(features.compute(scene, vectors), texts=scene.candidates)
 
 
 class EmbeddingFeatures:

@@ -13,7 +13,7 @@ from dialcli.dialogue import Choice, Dialogue, State
 from dialcli.experience import rewards
 from dialcli.experience.decisions import Decision, episodes_of
 from dialcli.experience.embeddings import Embedder
-from dialcli.experience.features import Features, Inputs, joined
+from dialcli.experience.features import Features, Inputs, inputs_of, joined
 from dialcli.experience.pools import distant_turns
 from dialcli.experience.retrieval import Retriever
 from dialcli.experience.scenes import scenes
@@ -89,7 +89,7 @@ def build_transitions(
             as_if_new = features.without(dialogue)
             for states in _views(episode, config, chance):
                 pools = _pools(episode, offered, config.contrasts, chance)
-                parts += [as_if_new.compute(scene, vectors) for scene in scenes(map(Choice, states, pools), task)]
+                parts += [inputs_of(scene, as_if_new, vectors) for scene in scenes(map(Choice, states, pools), task)]
                 terms.append(earned)
                 ends.append(len(episode))
             advance(len(episode))

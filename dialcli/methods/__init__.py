@@ -14,6 +14,8 @@ METHODS = {
     "ddqn": "DoubleDQN",
     "cql": "ConservativeQLearning",
     "bc": "BehaviourCloning",
+    "ppo": "ProximalPolicyOptimisation",
+    "gochat": "GoChat",
     "dual": "DualHierarchical",
 }
 BASELINES = ("similarity", "random")
@@ -22,7 +24,9 @@ BENCH = "bench"
 PLAIN_SPEAKERS = ("vanilla", "rephrase")
 REAL_PLANS = ("rates", "observed")
 """What a planner is compared with: acts drawn at the real agent's rates, and the acts that it really chose."""
-RESERVED = (BENCH, *PLAIN_SPEAKERS, *BASELINES, *REAL_PLANS)
+RULES = "rules"
+"""The player that a game brings itself."""
+RESERVED = (BENCH, RULES, *PLAIN_SPEAKERS, *BASELINES, *REAL_PLANS)
 """No run may take these names."""
 
 

@@ -1,6 +1,6 @@
 """Inputs on the training device, and the batches drawn from them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
@@ -21,6 +21,8 @@ class Batch:
     """[batch, candidate, feature]"""
     mask: Tensor
     """[batch, candidate]: false where a pool has ended."""
+    topics: Tensor | None = None
+    """[batch, candidate, topic]"""
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,7 @@ class Scales:
     actions: Tensor
 
     def apply(self, batch: Batch) -> Batch:
-        return Batch(_scaled(batch.states, self.states), _scaled(batch.actions, self.actions), batch.mask)
+        return replace(batch, states=_scaled(batch.states, self.states), actions=_scaled(batch.actions, self.actions))
 
 
 class InputTable:
@@ -40,6 +42,7 @@ class InputTable:
             torch.from_numpy(array).to(device)
             for array in (inputs.states, inputs.actions, inputs.relations, inputs.pools)
         )
+        self._topics = None if inputs.topics is None else torch.from_numpy(inputs.topics).to(device)
         self._scales = scales and Scales(scales.states.to(device), scales.actions.to(device))
 
     def __len__(self) -> int:
@@ -49,7 +52,8 @@ class InputTable:
         """The states in `rows`, each with its first `candidates` or its whole pool."""
         pools = self._pools[rows, :candidates]
         actions = torch.cat([self._actions[pools], self._relations[rows, :candidates]], dim=-1)
-        batch = Batch(self._states[rows].float(), actions.float(), pools >= 0)
+        topics = None if self._topics is None else self._topics[pools]
+        batch = Batch(self._states[rows].float(), actions.float(), pools >= 0, topics)
         return self._scales.apply(batch) if self._scales else batch
 
 

@@ -1,6 +1,7 @@
 """The one training loop, with Polyak targets. It resumes after a kill, to the same result."""
 
 import copy
+import math
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from pathlib import Path
@@ -35,6 +36,8 @@ class Schedule:
     target_rate: float
     snapshot_steps: Collection[int]
     """The last step must be among them."""
+    epochs: int = 1
+    """Steps on each batch. They draw the same random numbers, and the target moves only after the last."""
 
 
 def optimise(
@@ -56,14 +59,15 @@ def optimise(
     averaged = [(slow, fast) for slow, fast in following if slow.is_floating_point()]
     with progress.track(label, schedule.steps - done) as advance:
         for step in range(done + 1, schedule.steps + 1):
-            torch.manual_seed(seed * 1_000_003 + step)
+            torch.manual_seed(seed * 1_000_003 + math.ceil(step / schedule.epochs))
             drawn = torch.randint(rows, (schedule.batch,)).to(device)
             optimiser.param_groups[0]["lr"] = schedule.learning_rate(step / schedule.steps)
             optimiser.zero_grad()
             loss(online, target, drawn).backward()
             optimiser.step()
-            for slow, fast in averaged:
-                slow.lerp_(fast, schedule.target_rate)
+            if step % schedule.epochs == 0:
+                for slow, fast in averaged:
+                    slow.lerp_(fast, schedule.target_rate)
             if step in schedule.snapshot_steps:
                 snapshots.append({name: value.to("cpu", copy=True) for name, value in online.state_dict().items()})
             if step % _STEPS_A_CHECKPOINT == 0 or step == schedule.steps:

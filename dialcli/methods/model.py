@@ -18,9 +18,13 @@ from dialcli.experience.scenes import Scene, scenes
 from dialcli.games import game_of
 from dialcli.methods.batches import Batch, InputTable, Scales
 from dialcli.methods.loop import Weights, flattened, grouped, numbered
+from dialcli.methods.subgoals import TopicalFeatures, TopicModel
 from dialcli.tasks import Task
 from dialcli.workspace.runs import WEIGHTS
-from dialcli_kernels.ensemble import Ensemble, masked_argmax
+from dialcli_kernels.ensemble import masked_argmax
+
+Scorer = Callable[[Batch], Tensor]
+"""To [member, batch, candidate]."""
 
 
 @dataclass(frozen=True)
@@ -30,7 +34,8 @@ class RankingModel:
     scales: Scales | None
     snapshots: list[Weights]
     """The ensemble in the course of training. The last one ranks; the others serve calibration."""
-    read_score: Callable[[Tensor], Tensor]
+    scorer: Callable[[Weights, str], Scorer]
+    """Of a snapshot, on a device. Read snapshots through it: not every method's is a plain `Ensemble`."""
     embedder: Embedder
     device: str
 
@@ -39,16 +44,16 @@ class RankingModel:
         """The members' mean score for each candidate."""
         scores = []
         for scene, batch in self._batches(choices):
-            scores += scene.trimmed(self._member_scores(self._final, batch).mean(0).cpu().numpy())
+            scores += scene.trimmed(self._final(batch).mean(0).cpu().numpy())
         return scores
 
     @torch.no_grad()
     def picks(self, choices: Sequence[Choice]) -> np.ndarray:
         """[model, choice]: the pick of each member at each snapshot, and last the ensemble's own."""
-        ensembles = [Ensemble.from_weights(weights).to(self.device) for weights in self.snapshots]
+        scorers = [self.scorer(weights, self.device) for weights in self.snapshots]
         picks = []
         for _, batch in self._batches(choices):
-            scores = [self._member_scores(ensemble, batch) for ensemble in ensembles]
+            scores = [scorer(batch) for scorer in scorers]
             picks.append(masked_argmax(torch.cat([*scores, scores[-1].mean(0, keepdim=True)]), batch.mask))
         return torch.cat(picks, dim=1).cpu().numpy()
 
@@ -60,20 +65,19 @@ class RankingModel:
 
     @classmethod
     def load(
-        cls, folder: Path, task: Task, read_score: Callable[[Tensor], Tensor], embedder: Embedder, device: str
+        cls, folder: Path, task: Task, scorer: Callable[[Weights, str], Scorer], embedder: Embedder, device: str
     ) -> "RankingModel":
         groups = grouped(safetensors.torch.load((folder / WEIGHTS).read_bytes()))
         arrays = {name: tensor.numpy() for name, tensor in groups.get("features", {}).items()}
+        topics, arrays = TopicModel.taken_from(arrays)
         features = game_of(task).load_features(arrays) if arrays else EmbeddingFeatures()
+        features = TopicalFeatures(features, topics) if topics else features
         scales = Scales(**groups["scales"]) if "scales" in groups else None
-        return cls(task, features, scales, numbered("snapshot", groups), read_score, embedder, device)
+        return cls(task, features, scales, numbered("snapshot", groups), scorer, embedder, device)
 
     @cached_property
-    def _final(self) -> Ensemble:
-        return Ensemble.from_weights(self.snapshots[-1]).to(self.device)
-
-    def _member_scores(self, ensemble: Ensemble, batch: Batch) -> Tensor:
-        return self.read_score(ensemble(batch.states, batch.actions))
+    def _final(self) -> Scorer:
+        return self.scorer(self.snapshots[-1], self.device)
 
     def _batches(self, choices: Sequence[Choice]) -> Iterator[tuple[Scene, Batch]]:
         prepared = list(scenes(choices, self.task))

@@ -13,11 +13,13 @@ from dialcli.experience.features import EmbeddingFeatures, Features
 from dialcli.experience.transitions import Transitions
 from dialcli.files import digest
 from dialcli.games import game_of
-from dialcli.methods.batches import fit_scales
+from dialcli.methods.batches import Scales, fit_scales
 from dialcli.methods.learning import LearningConfig, Step, learn
+from dialcli.methods.loop import Weights
 from dialcli.methods.method import Fitted, Job
-from dialcli.methods.model import RankingModel
+from dialcli.methods.model import RankingModel, Scorer
 from dialcli.tasks import Task
+from dialcli_kernels.ensemble import Ensemble
 
 
 @dataclass(frozen=True)
@@ -81,12 +83,25 @@ class RankingMethod(LearningConfig, frozen=True, kw_only=True):
         return Fitted(self.train(job, experience))
 
     def train(self, job: Job, experience: Experience) -> RankingModel:
+        experience = self.adapted(experience, job.seed)
         transitions, checkpoint = experience.transitions, job.checkpoints / f"{experience.key}.safetensors"
         scales = fit_scales(transitions.inputs) if self.standardise else None
-        snapshots = learn(
-            self, self.loss, self.heads, transitions, scales, seed=job.seed, device=job.device, checkpoint=checkpoint
-        )
-        return RankingModel(job.task, experience.features, scales, snapshots, self.score, job.embedder, job.device)
+        snapshots = self.learn_from(transitions, scales, job.seed, job.device, checkpoint)
+        return RankingModel(job.task, experience.features, scales, snapshots, self.scorer, job.embedder, job.device)
+
+    def adapted(self, experience: Experience, seed: int) -> Experience:
+        """With whatever this method adds to the shared experience."""
+        return experience
+
+    def learn_from(
+        self, transitions: Transitions, scales: Scales | None, seed: int, device: str, checkpoint: Path
+    ) -> list[Weights]:
+        """The snapshots. A method of several stages or networks overrides this in place of `loss`."""
+        return learn(self, self.loss, self.heads, transitions, scales, seed=seed, device=device, checkpoint=checkpoint)
+
+    def scorer(self, weights: Weights, device: str) -> Scorer:
+        ensemble = Ensemble.from_weights(weights).to(device)
+        return lambda batch: self.score(ensemble(batch.states, batch.actions))
 
     def load(self, folder: Path, task: Task, embedder: Embedder, device: str) -> RankingModel:
-        return RankingModel.load(folder, task, self.score, embedder, device)
+        return RankingModel.load(folder, task, self.scorer, embedder, device)

@@ -4,6 +4,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import gelu
 
+BARRED = -1e9
+
 
 class Ensemble(nn.Module):
     """Member m maps the concatenation [state, action] to `heads` numbers.
@@ -50,6 +52,22 @@ class Ensemble(nn.Module):
     def _finish(self, hidden: Tensor) -> Tensor:
         hidden = gelu(torch.baddbmm(self.second_bias, hidden, self.second_weight))
         return torch.baddbmm(self.head_bias, hidden, self.head_weight)
+
+
+class StateEnsemble(nn.Module):
+    """An ensemble that reads the state alone: [batch, width] gives [member, batch, head]."""
+
+    def __init__(self, members: int, state_width: int, hidden: int, heads: int) -> None:
+        super().__init__()
+        self.ensemble = Ensemble(members, state_width, 1, hidden, heads)
+
+    def forward(self, states: Tensor, dropout: float = 0.0) -> Tensor:
+        return self.ensemble.forward(states, states.new_zeros(len(states), 1, 1), dropout)[:, :, 0]
+
+
+def masked_log_softmax(scores: Tensor, mask: Tensor, dim: int = -1) -> Tensor:
+    """What the mask bars gets a finite logarithm of probability zero, so that p * log p has a gradient."""
+    return scores.masked_fill(~mask, BARRED).log_softmax(dim)
 
 
 def masked_argmax(scores: Tensor, mask: Tensor) -> Tensor:

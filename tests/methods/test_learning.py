@@ -1,5 +1,8 @@
 """Problems small enough to know their answers."""
 
+from pathlib import Path
+from tempfile import mkdtemp
+
 import numpy as np
 import pytest
 import torch
@@ -8,11 +11,9 @@ from dialcli.experience.features import Inputs
 from dialcli.experience.transitions import Transitions
 from dialcli.methods import METHODS, method_type
 from dialcli.methods.batches import InputTable
-from dialcli.methods.learning import learn
-from dialcli.methods.ranking import RankingMethod
+from dialcli.methods.ranking import Experience, RankingMethod
 from dialcli.methods.training import configure
 from dialcli.metrics.agreement import calibrated
-from dialcli_kernels.ensemble import Ensemble
 
 # Rows are (state, action, reward, next state). In state 0 the action that pays less at once leads to more.
 CHAIN = [(0, 0, 0, 1), (0, 1, 1, 2), (1, 0, 3, None), (1, 1, 1, None), (2, 0, -1, None), (2, 1, 0.5, None)]
@@ -21,7 +22,7 @@ CHAIN = [(0, 0, 0, 1), (0, 1, 1, 2), (1, 0, 3, None), (1, 1, 1, None), (2, 0, -1
 def tabular(rows):
     states, actions, rewards, following = zip(*rows, strict=True)
     pools = np.array([[action, 1 - action] for action in actions])
-    inputs = Inputs(np.eye(3)[list(states)], np.eye(2), np.zeros((len(rows), 2, 0)), pools)
+    inputs = Inputs(np.eye(3)[list(states)], np.eye(2), np.zeros((len(rows), 2, 0)), pools, ["yes please", "no thanks"])
     return Transitions(
         inputs, np.array(rewards, float), np.array([-1 if to is None else states.index(to) for to in following])
     )
@@ -31,13 +32,11 @@ def scores(tmp_path, name, transitions, **overrides):
     """[member, row, candidate], the row's own action first."""
     config = {"steps": 600, "batch": 32, "members": 2, "hidden": 32, "learning_rate": 0.02, "target_rate": 0.1}
     method = configure(name, "default", config | {"dropout": 0, "weight_decay": 0} | overrides)
-    snapshots = learn(
-        method, method.loss, method.heads, transitions, None, seed=0, device="cpu", checkpoint=tmp_path / "c"
-    )
-    (tmp_path / "c").unlink()
+    transitions = method.adapted(Experience(None, transitions, "", {}), 0).transitions
+    snapshots = method.learn_from(transitions, None, 0, "cpu", Path(mkdtemp(dir=tmp_path)) / "checkpoint")
     batch = InputTable(transitions.inputs, "cpu").batch(slice(None))
     with torch.no_grad():
-        return method.score(Ensemble.from_weights(snapshots[-1])(batch.states, batch.actions)).numpy()
+        return method.scorer(snapshots[-1], "cpu")(batch).numpy()
 
 
 @pytest.mark.parametrize(("discount", "first_state"), [(1.0, [3, 1.5]), (0.5, [1.5, 1.25])])

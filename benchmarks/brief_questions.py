@@ -51,7 +51,7 @@ def main(folder: str, case: str, ours: str, theirs: str, llm: str = "smollm2-360
 
 
 def _lists(backstage: Backstage, papers: Papers, seed: int) -> Iterator[tuple[str, list[str]]]:
-    task, rules = load_task("court"), Rules("court", "bench", backstage.llm.name, seed, "normal", 1, 0, False)
+    task, rules = load_task("court"), Rules("court", "bench", backstage.model.name, seed, "normal", 1, 0, False)
     setup, plain = (backstage.prepare(papers, replace(rules, agent=agent)) for agent in ("bench", "vanilla"))
     asked, vanilla = (
         list(islice(ask(setup, task, backstage.host(setup).agent), _QUESTIONS)),

@@ -10,6 +10,7 @@ from dialcli import __version__, progress
 from dialcli.agents.baselines import RandomRanker, SimilarityRanker
 from dialcli.agents.names import part_names, runs_named, runs_of, shipped_folder
 from dialcli.agents.plain import Rephraser, Vanilla
+from dialcli.agents.playing import Player
 from dialcli.backends.encoder import Encoder
 from dialcli.backends.entailment import Entailment
 from dialcli.backends.llm import LanguageModel
@@ -18,7 +19,8 @@ from dialcli.errors import DialError
 from dialcli.experience.embeddings import Embedder
 from dialcli.experience.lexicon import Lexicon
 from dialcli.files import digest
-from dialcli.methods import BASELINES, BENCH, PLAIN_SPEAKERS
+from dialcli.games import match_of
+from dialcli.methods import BASELINES, BENCH, PLAIN_SPEAKERS, RULES
 from dialcli.tasks import Task, load_task
 from dialcli.workspace import Workspace
 from dialcli.workspace.caches import EmbeddingStore, PassingEmbeddings
@@ -27,6 +29,7 @@ from dialcli.workspace.runs import WEIGHTS
 
 if TYPE_CHECKING:
     from dialcli.agents.examples import Examples
+    from dialcli.games.game import Options
     from dialcli.methods.planner import Planner
 
 
@@ -44,6 +47,7 @@ class Loader:
     keeps_embeddings: bool
     """False for text that must leave no trace."""
     _loaded: dict[str, Parts] = field(default_factory=dict)
+    _options: "dict[str, Options]" = field(default_factory=dict)
     _gathered: "dict[str, Examples | None]" = field(default_factory=dict)
 
     @cached_property
@@ -73,6 +77,10 @@ class Loader:
     def speaker(
         self, name: str, task: Task, model: LanguageModel, seed: int = 0, *, with_examples: bool = True
     ) -> Agent:
+        if match_of(task):
+            return self.player(name, task, seed)
+        if name == RULES:
+            raise DialError(f"The task {task.name} has no agent of rules. Name {BENCH}, or a run.")
         plain: dict[str, Callable[..., Agent]] = dict(zip(PLAIN_SPEAKERS, (Vanilla, Rephraser), strict=True))
         if name in plain:
             return plain[name](task, model, seed)
@@ -91,6 +99,24 @@ class Loader:
         return Speaker(
             task, model, self.embedder, parts.ranker, parts.planner, labeller, presser, examples, varies, seed=seed
         )
+
+    def player(self, name: str, task: Task, seed: int = 0) -> Agent:
+        """For a game that is played to an end. It needs no language model."""
+        match, corpus = match_of(task), self._corpus_for(task)
+        assert match
+        if name in (BENCH, *PLAIN_SPEAKERS) or any(
+            run.record.task != task.name for run in runs_of(self.workspace, name)
+        ):
+            raise DialError(f"{name} cannot play {task.name}. Name a run that was trained on it, {RULES} or random.")
+        if corpus is None or corpus.task != task.name:
+            raise DialError(
+                f"{name} takes its words from a corpus of the task {task.name}. Ingest one, or name it with --corpus."
+            )
+        if task.name not in self._options:
+            dialogues = list(self.workspace.corpora.read(corpus, corpus.select("train")))
+            self._options[task.name] = match.options(dialogues, self.embedder)
+        options = self._options[task.name]
+        return match.rules(options) if name == RULES else Player(self.ranker(name), options, seed)
 
     def key(self, name: str, task: Task, model: LanguageModel) -> str:
         """What tells this speaker's turns from another's."""
@@ -133,7 +159,9 @@ class Loader:
 
         if task.name not in self._gathered:
             corpus = self._corpus_for(task)
-            self._gathered[task.name] = Examples.gather(self.workspace, corpus, self.device) if corpus else None
+            self._gathered[task.name] = (
+                Examples.gather(self.workspace, corpus, self.device) if corpus and task.repertoire.acts else None
+            )
         return self._gathered[task.name]
 
     def _corpus_for(self, task: Task) -> Corpus | None:

@@ -4,7 +4,7 @@ from importlib.resources import files
 from pathlib import Path
 
 from dialcli.errors import DialError, unknown
-from dialcli.methods import BASELINES, BENCH, PLAIN_SPEAKERS, REAL_PLANS, RESERVED
+from dialcli.methods import BASELINES, BENCH, PLAIN_SPEAKERS, REAL_PLANS, RESERVED, RULES
 from dialcli.workspace import Workspace
 from dialcli.workspace.runs import Run, read_run
 
@@ -35,5 +35,5 @@ def runs_named(workspace: Workspace, name: str) -> list[Run]:
         return []
     if name.partition("@")[0] not in (runs := workspace.runs.names()):
         first = "" if runs else " There is no run yet: run `dialcli ingest SOURCE`, then `dialcli train rol`."
-        raise DialError(f"{unknown('run or agent', name, [*runs, BENCH, *PLAIN_SPEAKERS, *BASELINES])}{first}")
+        raise DialError(f"{unknown('run or agent', name, [*runs, BENCH, RULES, *PLAIN_SPEAKERS, *BASELINES])}{first}")
     return [workspace.runs.get(name)]

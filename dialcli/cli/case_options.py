@@ -29,12 +29,18 @@ ImproviseOption = Annotated[
 _JUDGES = 3
 
 
-def task_of(workspace: "Workspace", agent: str | None) -> "Task":
+def task_of(workspace: "Workspace", agent: str | None, corpus: str | None = None) -> "Task":
+    """That of the agent's run, or else of the corpus that was named."""
     from dialcli.agents.names import BENCH_TASK, runs_of
+    from dialcli.games import match_of
+    from dialcli.methods import RULES
     from dialcli.tasks import load_task
 
-    runs = runs_of(workspace, agent, speaking=True) if agent else []
-    return load_task(runs[-1].record.task if runs else BENCH_TASK)
+    if runs := runs_of(workspace, agent) if agent else []:
+        return load_task(runs[-1].record.task)
+    if corpus is None and agent == RULES:
+        corpus = next((name for name, task in workspace.corpora.tasks().items() if match_of(load_task(task))), None)
+    return load_task(workspace.corpora.get(corpus).task if corpus else BENCH_TASK)
 
 
 def side_of(word: str | None) -> "Side | None":
@@ -51,11 +57,15 @@ def heat_of(task: "Task", name: str | None) -> str:
     return (name or "normal").lower()
 
 
-def rules_of(task: "Task", agent: str | None, model: "Model", seed: int, heat: str, improvise: bool | None) -> "Rules":
-    from dialcli.methods import BENCH
+def rules_of(
+    task: "Task", agent: str | None, model: "Model | None", seed: int, heat: str, improvise: bool | None
+) -> "Rules":
+    from dialcli.methods import BENCH, RULES
     from dialcli.rehearsal.backstage import improvises
     from dialcli.rehearsal.record import Rules
 
+    if model is None:
+        return Rules(task.name, agent or RULES, "", seed, heat, 1, task.moot.minutes, False)
     if improvise is None:
         improvise = improvises(model)
     return Rules(task.name, agent or BENCH, model.name, seed, heat, _JUDGES, task.moot.minutes, improvise)
@@ -72,4 +82,4 @@ def describe(papers: "Papers") -> None:
     if papers.briefs:
         note(f"Your side: {papers.side or 'not found'} (see --side)")
     if papers.question or papers.briefs:
-        note(f"Question presented: {papers.question or 'not found (see --question)'}")
+        note(papers.question or "The question presented was not found (see --question).")

@@ -42,6 +42,7 @@ def chat(
         int | None, typer.Option(min=0, max=999, metavar="N", help="30 by default; 0 for no limit.")
     ] = None,
     improvise: ImproviseOption = None,
+    limit_price: Annotated[str | None, typer.Option(metavar="PRICE", help="The most that a buyer may pay.")] = None,
     resume: Annotated[bool, typer.Option("--resume", help="Carry on the last rehearsal, or the one numbered.")] = False,
     no_save: Annotated[bool, typer.Option("--no-save", help="Store nothing.")] = False,
     plain: Annotated[bool, typer.Option("--plain", help="Talk on stdin and stdout.")] = False,
@@ -59,6 +60,7 @@ def chat(
     `dialcli chat --brief ours.pdf --brief theirs.pdf` starts one, and `dialcli chat --resume [NUMBER]` carries one on.
     """
     from dialcli.cli import plain_chat
+    from dialcli.games import match_of
     from dialcli.rehearsal.backstage import Backstage
     from dialcli.rehearsal.matter import Papers
     from dialcli.rehearsal.session import Rehearsal
@@ -67,30 +69,36 @@ def chat(
 
     opened, piped = open_workspace(context), as_json or not _in_a_terminal()
     store, rehearsal = None if no_save else opened.rehearsals, None
-    papers = Papers(question=question or "", side=case_options.side_of(side))
+    papers = Papers(question=question or "", side=case_options.side_of(side), limit=limit_price)
     if resume:
         if no_save or any(
-            each is not None for each in (briefs, case, question, side, heat, judges, minutes, improvise)
+            each is not None for each in (briefs, case, question, side, heat, judges, minutes, improvise, limit_price)
         ):
             raise typer.BadParameter("a rehearsal goes on with its own case and rules.", param_hint="--resume")
         rehearsal = Rehearsal.open(opened.rehearsals, opened.rehearsals.find(agent or LATEST))
         rules = rehearsal.rules
-        model = choose_llm(llm or rules.llm, device, yes=yes)
+        model = None if rehearsal.match else choose_llm(llm or rules.llm, device, yes=yes)
+        task = rehearsal.task
     else:
-        task = case_options.task_of(opened, agent)
+        task = case_options.task_of(opened, agent, corpus)
         if case is not None:
-            papers = papers.with_case(opened, corpus, case)
+            own = [name for name, its in opened.corpora.tasks().items() if its == task.name]
+            papers = papers.with_case(opened, corpus or (own[0] if len(own) == 1 else None), case)
             task = load_task(papers.task)
+        if limit_price is not None and not match_of(task):
+            raise typer.BadParameter(f"the task {task.name} has no prices.", param_hint="--limit-price")
+        if (briefs or side) and not task.moot.frames:
+            raise typer.BadParameter(f"the task {task.name} has no briefs and no sides.", param_hint="--brief")
         heat = case_options.heat_of(task, heat)
         papers = papers.with_briefs(briefs) if briefs else papers
-        model = choose_llm(llm, device, yes=yes)
+        model = None if match_of(task) else choose_llm(llm, device, yes=yes)
         rules = case_options.rules_of(task, agent, model, seed, heat, improvise)
         rules = replace(rules, judges=judges or rules.judges, minutes=rules.minutes if minutes is None else minutes)
     backstage = Backstage(opened, model, corpus, device)
     backstage.fetch()
     if plain or piped:
         if rehearsal is None:
-            papers = papers if piped else plain_chat.asked_for(papers)
+            papers = papers if piped else plain_chat.asked_for(papers, task.moot.labels)
             case_options.describe(papers)
             rehearsal = Rehearsal(backstage.prepare(papers, rules), store)
         plain_chat.Plain(rehearsal, backstage.host(rehearsal.setup), piped, explain).run()

@@ -37,9 +37,12 @@ def evaluate(
     ] = None,
     limit: Annotated[int | None, typer.Option(min=1, metavar="N", help="At most this many dialogues.")] = None,
     history: Annotated[int | None, typer.Option(min=1, metavar="N", help="Show agents only the last N turns.")] = None,
-    simulate: Annotated[bool, typer.Option("--simulate", help="Argue with simulated counsel.")] = False,
+    simulate: Annotated[bool, typer.Option("--simulate", help="Talk with a simulated partner.")] = False,
     rounds: Annotated[int, typer.Option(min=1, max=10, metavar="N", help="Of each simulation.")] = 10,
-    partner: Annotated[str, typer.Option(metavar="llm|real", help="`real` reads out the nearest real answer.")] = "llm",
+    partner: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Counsel: llm or real. A seller: ordinary, stingy, yielding or llm."),
+    ] = None,
     show: Annotated[bool, typer.Option("--show", help="Print the simulated dialogues too.")] = False,
     judge: Annotated[bool, typer.Option("--judge", help="Have a language model judge, if it is fit to.")] = False,
     judge_llm: Annotated[str | None, typer.Option(metavar="MODEL", help="The judge; by default --llm.")] = None,
@@ -69,8 +72,6 @@ def evaluate(
         raise typer.BadParameter(str(error), param_hint="--require") from error
     if split not in ("test", "validation"):
         raise typer.BadParameter("choose test or validation.", param_hint="--split")
-    if partner not in ("llm", "real"):
-        raise typer.BadParameter("choose llm or real.", param_hint="--partner")
     if (show and not simulate) or (judge_llm and not judge) or (history and (simulate or judge)):
         raise typer.BadParameter("--show goes with --simulate, --judge-llm with --judge, and --history with neither.")
     if (tui and (simulate or judge or history or require)) or (not tui and (pairs or rater is not None)):
@@ -90,7 +91,7 @@ def evaluate(
         from dialcli.evaluation.conversation import Setting, converse
 
         judging = (lambda: open_llm(judge_llm, device, yes=yes)) if judge_llm else speaker
-        setting = Setting(speaker, judging if judge else None, rounds * simulate, partner == "llm", seed, device)
+        setting = Setting(speaker, judging if judge else None, rounds * simulate, partner, seed, device)
         report, simulations = converse(opened, agents or [], asked, setting)
     else:
         report, simulations = compare(opened, agents or [], asked, history=history, device=device), []

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -13,27 +14,30 @@ from dialcli.cli.rehearsals import show_debrief
 from dialcli.dialogue import Move
 from dialcli.rehearsal.clock import minutes_and_seconds
 from dialcli.rehearsal.debrief import debrief
-from dialcli.rehearsal.host import Host
 from dialcli.rehearsal.matter import Papers
 from dialcli.rehearsal.reasons import reasons
 from dialcli.rehearsal.record import Entry
 from dialcli.rehearsal.session import Rehearsal
+from dialcli.tasks.moot import Labels
+
+if TYPE_CHECKING:
+    from dialcli.rehearsal.backstage import AnyHost
 
 _HELP = "Enter sends a turn. Commands: /retry, /why, /time, /debrief, and /end or Ctrl-D. Ctrl-C cancels a question."
 
 
-def asked_for(papers: Papers) -> Papers:
+def asked_for(papers: Papers, labels: Labels) -> Papers:
     if papers.question or papers.briefs or papers.case:
         return papers
-    progress.note("Describe the case, or leave with Ctrl-C and give --brief FILE or --case ID.")
-    question, facts = (_typed(prompt) or "" for prompt in ("Question presented", "Facts, if you wish"))
+    progress.note("Describe it, or leave with Ctrl-C and see `dialcli chat --help`.")
+    question, facts = (_typed(prompt) or "" for prompt in (labels.question, f"{labels.facts}, if you wish"))
     return replace(papers, question=question, facts=facts)
 
 
 @dataclass
 class Plain:
     rehearsal: Rehearsal
-    host: Host
+    host: "AnyHost"
     piped: bool
     explains: bool
 
@@ -58,13 +62,19 @@ class Plain:
         for line in (raw.decode("utf-8-sig", errors="replace").strip() for raw in sys.stdin.buffer):
             if line == "/retry":
                 rehearsal.withdraw()
+            elif fault := rehearsal.fault(line):
+                output.print_json(self._as_json(Entry("agent", fault, move=Move(fault))) | {"refused": True})
+                continue
             else:
                 rehearsal.answer(line)
                 rehearsal.reply(*self.host.respond(rehearsal.turns))
-            turn = self._last_question()
-            about = {"speaker": turn.speaker, "light": rehearsal.light, "rehearsal": rehearsal.id}
-            output.print_json(msgspec.to_builtins(turn.move) | about)
+            output.print_json(self._as_json(self._last_question()))
             rehearsal.clock.start()
+
+    def _as_json(self, turn: Entry) -> dict[str, object]:
+        rehearsal = self.rehearsal
+        about = {"speaker": turn.speaker, "light": rehearsal.light, "rehearsal": rehearsal.id}
+        return msgspec.to_builtins(turn.move) | about | {"board": rehearsal.board, "over": rehearsal.is_over}
 
     def _converse(self) -> None:
         rehearsal, moot = self.rehearsal, self.rehearsal.task.moot
@@ -90,8 +100,10 @@ class Plain:
                 output.say(f"White light: {minutes_and_seconds(rehearsal.clock.left)} left.")
             light = rehearsal.light
             self._say(question)
+            if rehearsal.is_over:
+                break
         rehearsal.clock.stop()
-        if len(rehearsal.turns) > 2:
+        if len(rehearsal.turns) > 2 or rehearsal.is_over:
             show_debrief(debrief(rehearsal))
 
     def _answers(self) -> Iterator[str]:
@@ -112,7 +124,9 @@ class Plain:
                     output.say(f"{minutes_and_seconds(clock.used)} used{left}.")
                 case "/debrief":
                     show_debrief(debrief(rehearsal))
-                case _ if line.startswith("/") and line[1:].isalpha():
+                case _ if fault := rehearsal.fault(line):
+                    progress.note(fault)
+                case _ if line.startswith("/") and line[1:].isalpha() and line not in rehearsal.task.moot.invitation:
                     progress.note(_HELP)
                 case _ if line:
                     yield line
@@ -126,6 +140,8 @@ class Plain:
         output.say(f"\n{turn.speaker}: {turn.text}", "bold")
         for source in turn.move.sources if turn.move else ():
             output.say(f"From {source.citation}", "dim")
+        if board := self.rehearsal.board:
+            output.say("; ".join(f"{name} {value}" for name, value in board.items()), "dim")
         if self.explains:
             self._explain(turn)
 

@@ -45,6 +45,10 @@ def questions(
 
     opened = open_workspace(context)
     task = case_options.task_of(opened, agent)
+    if not task.moot.frames:
+        raise typer.BadParameter(
+            f"an agent of the task {task.name} asks no questions about briefs.", param_hint="AGENT"
+        )
     heat = case_options.heat_of(task, heat)
     papers = Papers(question=question or "", side=case_options.side_of(side)).with_briefs(briefs)
     case_options.describe(papers)

@@ -10,7 +10,7 @@ from dialcli.evaluation.held_out import HeldOutCases, Selection
 from dialcli.evaluation.report import METRICS, Report, Result
 from dialcli.evaluation.trial import Trial
 from dialcli.experience.rewards import pays_picks
-from dialcli.methods import BASELINES, PLAIN_SPEAKERS
+from dialcli.methods import BASELINES, PLAIN_SPEAKERS, RULES
 from dialcli.workspace import Workspace
 
 
@@ -22,8 +22,8 @@ def compare(
     history: int | None = None,
     device: str | None = None,
 ) -> Report:
-    names = list(dict.fromkeys(agents or _newest_run(workspace, asked.corpus)))
-    for name in set(names) & set(PLAIN_SPEAKERS):
+    names = list(dict.fromkeys(agents or newest_run(workspace, asked.corpus)))
+    for name in set(names) & {*PLAIN_SPEAKERS, RULES}:
         raise DialError(f"{name} only speaks, so it is measured in conversation. Add --simulate or --judge.")
     cases = HeldOutCases.select(workspace, names, asked, speaking=False)
     loader = Loader(workspace, cases.corpus.name, device, keeps_embeddings=True)
@@ -42,7 +42,7 @@ def compare(
     return Report(cases.corpus.name, asked.split, next(iter(parts)), cases.notes).with_rows(rows)
 
 
-def _newest_run(workspace: Workspace, corpus: str | None) -> list[str]:
+def newest_run(workspace: Workspace, corpus: str | None) -> list[str]:
     return [run.name for run in workspace.runs.readable() if corpus in (None, run.record.corpus)][-1:]
 
 

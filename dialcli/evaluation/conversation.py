@@ -6,15 +6,18 @@ from dataclasses import dataclass, replace
 from dialcli import progress
 from dialcli.agents.loading import Loader
 from dialcli.backends.llm import LanguageModel
-from dialcli.errors import DialError
+from dialcli.errors import DialError, unknown
 from dialcli.evaluation import items, judging, simulation_scores
+from dialcli.evaluation.comparison import newest_run
 from dialcli.evaluation.held_out import HeldOutCases, Selection
 from dialcli.evaluation.judge import Judge
+from dialcli.evaluation.matches import LLM, tournament
 from dialcli.evaluation.report import Report
 from dialcli.evaluation.simulation import Simulation, Stage, StoredSpeaker
 from dialcli.experience.labeller import SmallLabeller
 from dialcli.experience.topics import topics
-from dialcli.methods import BENCH, PLAIN_SPEAKERS
+from dialcli.games import match_of
+from dialcli.methods import BENCH, PLAIN_SPEAKERS, RULES
 from dialcli.tasks import Task
 from dialcli.workspace import Workspace
 
@@ -28,7 +31,8 @@ class Setting:
     open_judge: Callable[[], LanguageModel] | None = None
     rounds: int = 0
     """Of each simulation; 0 for none."""
-    partner_writes: bool = True
+    partner: str | None = None
+    """By default the usual one of the task."""
     seed: int = 0
     device: str | None = None
 
@@ -42,7 +46,21 @@ def converse(
         return [StoredSpeaker(name, cases.task, setting.open_llm(), loader, setting.seed) for name in names]
 
     report, simulations = Report(cases.corpus.name, asked.split, names[0], cases.notes), list[Simulation]()
-    if setting.rounds:
+    if setting.rounds and (match := match_of(cases.task)):
+        rows, simulations = tournament(
+            match,
+            names,
+            cases,
+            loader,
+            partner=setting.partner,
+            open_llm=setting.open_llm,
+            limit=asked.limit,
+            seed=setting.seed,
+        )
+        report = report.with_rows(rows)
+    elif setting.rounds:
+        if setting.partner not in (None, LLM, "real"):
+            raise unknown("--partner for this task", setting.partner, (LLM, "real"))
         report, simulations = _simulated(report, speakers(), cases, asked.limit or _SIMULATED_CASES, loader, setting)
     if setting.open_judge:
         judge = Judge(cases.task, setting.open_judge(), workspace.outputs)
@@ -66,8 +84,10 @@ def items_to_rate(
 def _cast(
     workspace: Workspace, agents: Sequence[str], asked: Selection, setting: Setting
 ) -> tuple[list[str], HeldOutCases, Loader]:
-    names = list(dict.fromkeys(agents or (BENCH, *PLAIN_SPEAKERS)))
-    cases = HeldOutCases.select(workspace, names, asked, speaking=True)
+    played = match_of(HeldOutCases.select(workspace, agents or [BENCH], asked, speaking=False).task)
+    usual = (*newest_run(workspace, asked.corpus), RULES, "random") if played else (BENCH, *PLAIN_SPEAKERS)
+    names = list(dict.fromkeys(agents or usual))
+    cases = HeldOutCases.select(workspace, names, asked, speaking=not played)
     return names, cases, Loader(workspace, cases.corpus.name, setting.device, keeps_embeddings=True)
 
 
@@ -77,7 +97,7 @@ def _simulated(
     dialogues = cases.to_argue(limit)
     found = {each.id: topics(each, cases.task, loader.embedder) for each in dialogues}
     stage = Stage(
-        cases.task, loader, setting.open_llm() if setting.partner_writes else None, setting.rounds, setting.seed
+        cases.task, loader, setting.open_llm() if setting.partner != "real" else None, setting.rounds, setting.seed
     )
     played: dict[str, list[Simulation]] = {agent.name: [] for agent in agents}
     with progress.track(f"Arguing {len(dialogues)} cases", len(dialogues) * len(agents) * setting.rounds) as advance:

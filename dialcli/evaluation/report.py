@@ -31,6 +31,9 @@ METRICS: dict[str, tuple[float, float]] = {
     "dropped": _SHARE,
     "ranker_lead_realism": _COSINE,
     "ranker_lead_relevance": _COSINE,
+    "deal_rate": _SHARE,
+    "buyer_utility": _ANY,
+    "turns": _ANY,
     "conformity": _SCORE,
     "progression": _SCORE,
     "outcome_relevance": _SCORE,
@@ -42,6 +45,8 @@ _HEADLINES = {
     "policy_value": "At choosing acts that pay",
     "coverage": "At covering the real topics",
     "marginal_relevance": "At asking what is relevant and new",
+    "buyer_utility": "At buying well",
+    "deal_rate": "At closing deals",
     "progression": "At moving the dialogue on",
     "probing": "At probing",
 }

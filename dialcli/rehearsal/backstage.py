@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 from dialcli import progress
 from dialcli.backends import catalog
 from dialcli.backends.llm import LanguageModel
+from dialcli.errors import DialError
+from dialcli.games import match_of
 from dialcli.rehearsal.matter import Papers, prepare
 from dialcli.rehearsal.record import Matter, Rules, Setup
 from dialcli.rehearsal.watching import Watched
@@ -16,6 +18,9 @@ from dialcli.workspace import Workspace
 if TYPE_CHECKING:
     from dialcli.agents.loading import Loader
     from dialcli.rehearsal.host import Host
+    from dialcli.rehearsal.match_host import MatchHost
+
+    AnyHost = Host | MatchHost
 
 _IMPROVISES_FROM_GIGABYTES = 1
 
@@ -28,7 +33,8 @@ def improvises(model: catalog.Model) -> bool:
 @dataclass
 class Backstage:
     workspace: Workspace
-    llm: catalog.Model
+    llm: catalog.Model | None
+    """None for a game whose agents need none."""
     corpus: str | None = None
     device: str | None = None
     _prepared: dict[Papers, Matter] = field(default_factory=dict)
@@ -39,21 +45,25 @@ class Backstage:
         from dialcli.backends.entailment import DEFAULT_ENTAILMENT
         from dialcli.backends.onnx_model import exported
 
-        catalog.pull(self.llm)
         exported("encoder", DEFAULT_ENCODER)
-        exported("entailment", DEFAULT_ENTAILMENT)
+        if self.llm:
+            catalog.pull(self.llm)
+            exported("entailment", DEFAULT_ENTAILMENT)
 
     def prepare(self, papers: Papers, rules: Rules) -> Setup:
         if papers not in self._prepared:
             self._prepared[papers] = prepare(papers, load_task(rules.task), self.loader)
         return Setup(self._prepared[papers], rules)
 
-    def host(self, setup: Setup) -> "Host":
-        progress.doing("Seating the bench")
+    def host(self, setup: Setup) -> "AnyHost":
+        progress.doing("Loading the agent")
         from dialcli.rehearsal.host import Host
+        from dialcli.rehearsal.match_host import MatchHost
 
+        if match := match_of(task := load_task(setup.rules.task)):
+            return MatchHost(setup, task, match, self.loader.player(setup.rules.agent, task, setup.rules.seed))
         # A rehearsal may be carried on with another model than it began with.
-        if setup.rules.llm != self.llm.name:
+        if self.llm and setup.rules.llm != self.llm.name:
             setup = replace(
                 setup, rules=replace(setup.rules, improvises=setup.rules.improvises and improvises(self.llm))
             )
@@ -69,4 +79,6 @@ class Backstage:
     def model(self) -> LanguageModel:
         from dialcli.backends.llama import Llama
 
+        if self.llm is None:
+            raise DialError("This needs a language model. Leave, and start again with --llm.")
         return Watched(Llama(self.llm, self.device))

@@ -1,10 +1,12 @@
 """The debrief of a rehearsal. It needs only what was stored, and no model."""
 
 import random
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from operator import attrgetter
+from typing import TYPE_CHECKING
 
 from dialcli.dialogue import Source
 from dialcli.rehearsal.answers import Answer, Remark, answers
@@ -13,6 +15,9 @@ from dialcli.rehearsal.questions import hardest
 from dialcli.rehearsal.record import Entry, Issue, quoted_in
 from dialcli.rehearsal.session import Rehearsal
 from dialcli.rehearsal.wording import cue_for
+
+if TYPE_CHECKING:
+    from dialcli.games.game import Match
 
 CAUTION = "These are things to look at, not verdicts: they come from a small classifier and from your wording."
 _NOT_REACHED = 5
@@ -75,6 +80,22 @@ class Debrief:
 
 
 def debrief(rehearsal: Rehearsal) -> Debrief:
+    return _of_match(rehearsal, rehearsal.match) if rehearsal.match else _of_hearing(rehearsal)
+
+
+def _of_match(rehearsal: Rehearsal, match: "Match") -> Debrief:
+    (now, findings), previous, turns = match.review(rehearsal.state), rehearsal.previous(), rehearsal.turns
+    then = match.review(previous.state)[0] if previous else {}
+    items = defaultdict(list)
+    for each in findings:
+        items[each.part].append(Item(each.note, [_said(turns[number]) for number in each.turns]))
+    parts = [Part(title, title, found) for title, found in items.items()]
+    figures, matter = [Figure(name, value, then.get(name)) for name, value in now.items()], rehearsal.matter
+    about = f"{rehearsal.started.astimezone():%Y-%m-%d %H:%M}, against {rehearsal.rules.agent}"
+    return Debrief(rehearsal.id, matter.title, about, matter.question, figures, [], parts, list(map(_said, turns)), "")
+
+
+def _of_hearing(rehearsal: Rehearsal) -> Debrief:
     given, previous = list(answers(rehearsal.turns, rehearsal.task)), rehearsal.previous()
     parts = [Part(name, title, list(_remarked(given, attrgetter(name)))) for name, title in _REMARKS.items()]
     if rehearsal.matter.issues:

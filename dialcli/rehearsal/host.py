@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 
 from dialcli.agents.loading import Loader
 from dialcli.backends.llm import LanguageModel
-from dialcli.dialogue import Agent, Move, State, Turn
+from dialcli.dialogue import Agent, Move, State
 from dialcli.experience.labeller import Moment, SmallLabeller
 from dialcli.files import digest
 from dialcli.rehearsal.agenda import Agenda
 from dialcli.rehearsal.answers import Answer
-from dialcli.rehearsal.record import Entry, Setup
+from dialcli.rehearsal.record import Entry, Setup, state_of
 from dialcli.tasks import Task, load_task
 from dialcli.tasks.moot import Judge
 
@@ -28,13 +28,14 @@ class Host:
     def load(cls, setup: Setup, loader: Loader, model: LanguageModel) -> "Host":
         rules, task = setup.rules, load_task(setup.rules.task)
         # A corpus may hold the real argument of these briefs, under a name that nothing here would recognise.
-        agent = loader.speaker(rules.agent, task, model, rules.seed, with_examples=not setup.matter.filings)
+        examples = rules.improvises and not setup.matter.filings
+        agent = loader.speaker(rules.agent, task, model, rules.seed, with_examples=examples)
         agenda = Agenda(setup, task, loader.embedder, loader.entailment)
         return cls(setup, task, agent, agenda, SmallLabeller.shipped(task, loader.embedder))
 
     def respond(self, turns: Sequence[Entry]) -> tuple[Entry, Entry]:
         """The last answer with what was read from it, and the next question."""
-        state = State(self.setup.matter.context, tuple(Turn(turn.role, " ".join(turn.text.split())) for turn in turns))
+        state = state_of(self.setup.matter, turns)
         question = self._question(state, turns, random.Random(digest("host", state, self.setup.rules.seed)))
         label = self.labeller.label([Moment.at(state.history, len(turns) - 2)])[0].answer if turns[1:] else None
         return replace(turns[-1], label=label, issues=self.agenda.spoken_of(turns[-1].text)), question

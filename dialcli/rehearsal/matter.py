@@ -11,8 +11,9 @@ from dialcli import progress, speech
 from dialcli.briefs.brief import Brief, Side
 from dialcli.errors import DialError
 from dialcli.files import digest
+from dialcli.games import match_of
 from dialcli.rehearsal.record import Filing, Issue, Matter
-from dialcli.tasks import Task
+from dialcli.tasks import Task, load_task
 from dialcli.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -34,15 +35,20 @@ class Papers:
     """The files of counsel's own side."""
     case: str = ""
     task: str = ""
-    """Like the case's id, it is known only of a case from a corpus."""
+    context: str = ""
+    """Like the case's id and the task, it is known only of a case from a corpus."""
+    limit: str | None = None
+    """That the agent must keep to, in a game that has one."""
 
     def with_case(self, workspace: Workspace, corpus: str | None, id: str) -> "Papers":
         """Only what was known beforehand."""
         found = workspace.corpora.get(corpus)
         [dialogue] = workspace.corpora.read(found, [found.find(id)])
-        facts = dialogue.context.strip().rpartition("\n\n")[0] if dialogue.question else dialogue.context
+        public = match.public(dialogue.context) if (match := match_of(load_task(found.task))) else dialogue.context
+        facts = public.strip().rpartition("\n\n")[0] if dialogue.question else public
         title, question = dialogue.title or dialogue.id, self.question or dialogue.question
-        return replace(self, title=title, question=question, facts=facts, case=dialogue.case, task=found.task)
+        known = replace(self, case=dialogue.case, task=found.task, context=dialogue.context)
+        return replace(known, title=title, question=question, facts=facts)
 
     def with_briefs(self, paths: Sequence[Path], *, only_theirs: bool = False) -> "Papers":
         """Unless a side is known, counsel's is that of the first brief."""
@@ -96,11 +102,13 @@ def prepare(papers: Papers, task: Task, loader: "Loader") -> Matter:
     aim = question or (issues[0].title if issues else "")
     context = with_question(f"{facts}\n\n-", aim) if aim else facts
     files = sorted(brief.file for brief in papers.briefs)
+    if match := match_of(task):
+        context = match.context(f"{papers.facts}\n\n{question}", papers.context, papers.limit)
     docket = next((brief.docket for brief in papers.briefs if brief.docket), "")
     key = digest(docket or papers.case or speech.words(papers.title or question or facts), papers.side)
     begun = speech.opening(question, _TITLE_WORDS)
     title = papers.title or ", ".join(files) or begun + "…" * (begun != question) or "Untitled"
-    return Matter(key, title, question, context, papers.side, papers.filings, issues)
+    return Matter(key, title, question, context, papers.side, papers.filings, issues, papers.facts)
 
 
 def _gist(issues: Sequence[Issue]) -> str:

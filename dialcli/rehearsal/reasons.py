@@ -18,7 +18,7 @@ def reasons(rehearsal: Rehearsal, turn: Entry) -> Iterator[tuple[str, str, str]]
     if move.appraisal:
         yield "Appraisal", move.appraisal, known.appraisals[move.appraisal]
     if move.act:
-        yield "Act", move.act.replace("_", " "), known.acts[move.act].does
+        yield "Act", move.act.replace("_", " "), known.acts[move.act].does if move.act in known.acts else ""
     for number in turn.issues:
         yield "Issue", rehearsal.matter.issues[number].title, ""
     for source in move.sources:
@@ -27,7 +27,8 @@ def reasons(rehearsal: Rehearsal, turn: Entry) -> Iterator[tuple[str, str, str]]
         yield "Bore in mind", "", move.focus
     totals = {text: score + move.variety.get(text, 0) for text, score in move.scores.items()}
     for text in sorted(totals, key=totals.__getitem__, reverse=True):
-        yield "Candidates", f"fit {move.scores[text]:+.1f}, freshness {move.variety.get(text, 0):+.1f}", text
+        freshness = f", freshness {move.variety[text]:+.1f}" if move.variety else ""
+        yield "Candidates", f"fit {move.scores[text]:+.1f}{freshness}", text
     for text, fault in move.rejected.items():
         yield "Dropped", fault, text
     if move.q_values:

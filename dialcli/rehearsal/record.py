@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Literal
 
-from dialcli.dialogue import Move, Role, Source
+from dialcli.dialogue import Move, Role, Source, State, Turn
 
 Stance = Literal["theirs", "record", "ours", "granted"]
 
@@ -56,6 +56,8 @@ class Matter:
     side: str | None = None
     filings: tuple[Filing, ...] = ()
     issues: tuple[Issue, ...] = ()
+    facts: str = ""
+    """As the user gave them. The context may also hold what only the agent knows."""
 
 
 @dataclass(frozen=True)
@@ -100,3 +102,7 @@ class Entry:
 def quoted_in(turns: Iterable[Entry]) -> set[str]:
     """The sentences of the briefs that were put to counsel."""
     return {source.quote for turn in turns if turn.move and not turn.move.focus for source in turn.move.sources}
+
+
+def state_of(matter: Matter, turns: Iterable[Entry]) -> State:
+    return State(matter.context, tuple(Turn(turn.role, " ".join(turn.text.split())) for turn in turns))

@@ -8,8 +8,10 @@ from dataclasses import replace
 import msgspec
 
 from dialcli import speech
+from dialcli.dialogue import State
+from dialcli.games import match_of
 from dialcli.rehearsal.clock import Clock, Light
-from dialcli.rehearsal.record import Entry, Issue, Setup
+from dialcli.rehearsal.record import Entry, Issue, Setup, state_of
 from dialcli.tasks import load_task
 from dialcli.workspace.rehearsals import RehearsalStore
 
@@ -23,6 +25,7 @@ class Rehearsal:
         self.setup, self.matter, self.rules = setup, setup.matter, setup.rules
         self.task = load_task(setup.rules.task)
         self.heat = self.task.moot.heats[setup.rules.heat]
+        self.match = match_of(self.task)
         self.panel = self.task.panel_of(setup.rules.judges)
         self.clock = Clock(setup.rules.minutes, self.task.moot, seconds)
         self.id: int | None = None
@@ -56,6 +59,22 @@ class Rehearsal:
     def reached(self) -> list[Issue]:
         numbers = {number for turn in self.turns for number in turn.issues}
         return [issue for number, issue in enumerate(self.matter.issues) if number in numbers]
+
+    @property
+    def state(self) -> State:
+        return state_of(self.matter, self.turns)
+
+    @property
+    def is_over(self) -> bool:
+        return bool(self.match and self.match.is_over(self.state))
+
+    @property
+    def board(self) -> dict[str, str]:
+        return self.match.board(self.state) if self.match else {}
+
+    def fault(self, text: str) -> str | None:
+        """Why the rules of the game do not allow this answer."""
+        return self.match.fault(self.state, text) if self.match else None
 
     def previous(self) -> "Rehearsal | None":
         """The last one of this matter in which a question was answered."""

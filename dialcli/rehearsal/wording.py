@@ -14,7 +14,8 @@ _LATELY = 10
 _CLAUSE_WORDS = 28
 # Within a question, a second clause or a dash leaves the listener behind.
 _INVOLVED = re.compile(
-    r"—|--|^(?:if|when|because|although|while|even|whatever|where|as|given|to|in|by|for|under)\b", re.I
+    r"—|--|^(?:if|when|because|although|while|even|whatever|where|as|given|to|in|by|for|under|petitioner|respondent|appell\w+)s?\b",
+    re.I,
 )
 
 

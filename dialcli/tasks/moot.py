@@ -66,7 +66,21 @@ class Signs(Table, frozen=True):
     stalling: str = _NEVER
 
 
+class Labels(Table, frozen=True):
+    """What the screens call things."""
+
+    choose: str
+    describe: str
+    question: str
+    question_hint: str
+    facts: str
+    facts_hint: str
+    opening: str
+    answer: str
+
+
 class Moot(Table, frozen=True):
+    labels: Labels
     invitation: str
     closing: str
     minutes: int = 0

@@ -1,9 +1,8 @@
 """The app of `dialcli chat`: choose a case, check it, argue it."""
 
 import sqlite3
-from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from textual import work
 from textual.app import App, ComposeResult
@@ -17,15 +16,13 @@ from dialcli.rehearsal.backstage import Backstage
 from dialcli.rehearsal.matter import Papers
 from dialcli.rehearsal.record import Rules, Setup
 from dialcli.rehearsal.session import Rehearsal
+from dialcli.tasks import load_task
 from dialcli.tui.choosing import ChoosingScreen
 from dialcli.tui.look import THEME
 from dialcli.tui.moot import MootScreen
 from dialcli.tui.offstage import Offstage
 from dialcli.tui.setup import SetupScreen
 from dialcli.workspace.rehearsals import RehearsalStore
-
-if TYPE_CHECKING:
-    from dialcli.rehearsal.host import Host
 
 
 class WaitingScreen(Screen[None]):
@@ -84,7 +81,7 @@ class ChatApp(App[None]):
             if not (self.rehearsal or self._papers.briefs or self._papers.case or self._papers.question):
                 await self._choose()
             self.rehearsal = rehearsal = self.rehearsal or Rehearsal(await self._settle(), self._store)
-            host: Host = await self._offstage.run(partial(self._backstage.host, rehearsal.setup), "Seating the bench")
+            host = await self._offstage.run(partial(self._backstage.host, rehearsal.setup), "Loading the agent")
         except DialError as error:
             self.failure = error
             self.exit()
@@ -92,12 +89,12 @@ class ChatApp(App[None]):
             await self.push_screen(MootScreen(rehearsal, host, self._offstage, self.complain, explain=self._explain))
 
     async def _choose(self) -> None:
-        screen = ChoosingScreen(self._backstage, self._papers, self._store, self._offstage)
+        screen = ChoosingScreen(self._backstage, self._papers, load_task(self._rules.task), self._store, self._offstage)
         chosen = await self.push_screen_wait(screen)
         if isinstance(chosen, Rehearsal):
             self.rehearsal = chosen
         else:
-            self._papers, self._rules = chosen, replace(self._rules, task=chosen.task or self._rules.task)
+            self._papers = chosen
 
     async def _settle(self) -> Setup:
         self.run_worker(self._warm_up(self._papers, self._rules))

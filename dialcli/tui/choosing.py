@@ -20,6 +20,7 @@ from dialcli.errors import DialError
 from dialcli.rehearsal.backstage import Backstage
 from dialcli.rehearsal.matter import Papers
 from dialcli.rehearsal.session import Rehearsal
+from dialcli.tasks import Task
 from dialcli.tui.look import literal
 from dialcli.tui.offstage import Offstage
 from dialcli.workspace.rehearsals import RehearsalStore
@@ -80,14 +81,16 @@ class ChoosingScreen(Screen[Papers | Rehearsal]):
         Binding("down", "list('cursor_down')", show=False),
     ]
 
-    def __init__(self, backstage: Backstage, papers: Papers, store: RehearsalStore | None, offstage: Offstage) -> None:
+    def __init__(
+        self, backstage: Backstage, papers: Papers, task: Task, store: RehearsalStore | None, offstage: Offstage
+    ) -> None:
         super().__init__()
-        self._workspace, self._corpus = backstage.workspace, backstage.corpus
+        self._workspace, self._corpus, self._task_rules = backstage.workspace, backstage.corpus, task
         self._papers, self._store, self._offstage = papers, store, offstage
         self._choices = list(self._gather())
 
     def compose(self) -> ComposeResult:
-        yield Static("What will you argue?", classes="bar title")
+        yield Static(literal(self._task_rules.moot.labels.choose), classes="bar title")
         yield Input(placeholder="Type to search")
         yield OptionList()
         yield Footer(compact=True)
@@ -116,13 +119,16 @@ class ChoosingScreen(Screen[Papers | Rehearsal]):
         options.border_subtitle = f"{min(len(found), _LISTED)} of {len(found):,}" if len(found) > _LISTED else ""
 
     def _gather(self) -> Iterator[tuple[Content, Callable[[], object]]]:
-        yield _row("Open briefs…", "yours and the other side's", "bold"), self._open_briefs
-        yield _row("Describe a case…", "a question, and a few facts", "bold"), partial(self.dismiss, self._papers)
+        task, tasks = self._task_rules, self._workspace.corpora.tasks()
+        if task.moot.frames:
+            yield _row("Open briefs…", "yours and the other side's", "bold"), self._open_briefs
+        yield _row(task.moot.labels.describe, "in your own words", "bold"), partial(self.dismiss, self._papers)
         if store := self._store:
-            for rehearsal in (Rehearsal.open(store, id) for id in reversed(store.ids()[-_RECENT:])):
+            recent = (Rehearsal.open(store, id) for id in reversed(store.ids()[-_RECENT:]))
+            for rehearsal in (each for each in recent if each.task is task):
                 about = f"rehearsal {rehearsal.id}, {len(rehearsal.turns)} turns"
                 yield _row(f"Carry on: {rehearsal.matter.title}", about, "$secondary"), partial(self.dismiss, rehearsal)
-        for corpus in [self._corpus] if self._corpus else self._workspace.corpora.tasks():
+        for corpus in [self._corpus] if self._corpus else [name for name in tasks if tasks[name] == task.name]:
             for id, title in self._workspace.corpora.titles(corpus).items():
                 yield _row(title or id, id), partial(self._pick, corpus, id)
 

@@ -52,6 +52,11 @@ def clock_face(rehearsal: Rehearsal, *, paused: bool) -> Content:
 
 
 def bench_line(rehearsal: Rehearsal) -> Content:
+    """Who is asking; in a game, where it stands."""
+    if board := rehearsal.board:
+        return Content("   ").join(
+            literal(f"{name} ", _MUTED) + literal(value, "bold") for name, value in board.items()
+        )
     speaking, role = (
         next((turn.speaker for turn in reversed(rehearsal.turns) if turn.speaker), ""),
         rehearsal.task.roles["agent"],
@@ -92,10 +97,10 @@ def the_case(rehearsal: Rehearsal) -> Content:
     ]
     briefs = [literal(each.file) + literal("  yours" if each.ours else "  theirs", _MUTED) for each in matter.filings]
     blocks = {
-        "Question presented": literal(matter.question),
+        rehearsal.task.moot.labels.question: literal(matter.question),
         "Issues": Content("\n\n").join(issues),
         "Briefs": Content("\n").join(briefs),
-        "Facts": literal("" if briefs else matter.context.rpartition("\n\n")[0] if matter.question else matter.context),
+        rehearsal.task.moot.labels.facts: literal(matter.facts),
     }
     return Content("\n\n").join(
         literal(f"{name}\n", "bold $primary") + text for name, text in blocks.items() if text.plain

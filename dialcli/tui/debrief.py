@@ -58,7 +58,7 @@ class SaveDialog(ModalScreen[None]):
 
 class DebriefScreen(Screen[None]):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("escape", "dismiss", "Argue on"),
+        Binding("escape", "dismiss", "Go back"),
         Binding("pagedown,space", "page(1)", "Scroll", key_display="pgdn", priority=True),
         Binding("pageup", "page(-1)", show=False, priority=True),
         Binding("m", "save('md')", "Save Markdown"),
@@ -118,7 +118,7 @@ def _bar(answer: Glance, longest: int) -> Content:
 
 
 def _entry(part: Part) -> Content:
-    return literal(f"{_SHORT_NAMES[part.name]:17}{len(part.items):2}", "" if part.items else _MUTED)
+    return literal(f"{_SHORT_NAMES.get(part.name, part.title):17}{len(part.items):2}", "" if part.items else _MUTED)
 
 
 def _findings(part: Part) -> list[Static]:

@@ -25,7 +25,7 @@ from dialcli.tui.look import literal
 from dialcli.tui.offstage import Offstage
 
 if TYPE_CHECKING:
-    from dialcli.rehearsal.host import Host
+    from dialcli.rehearsal.backstage import AnyHost
 
 _KEEP_SECONDS = 5
 
@@ -46,7 +46,7 @@ class MootScreen(Screen[None]):
     def __init__(
         self,
         rehearsal: Rehearsal,
-        host: "Host",
+        host: "AnyHost",
         offstage: Offstage,
         complain: Callable[[Exception], None],
         *,
@@ -54,7 +54,11 @@ class MootScreen(Screen[None]):
     ) -> None:
         super().__init__()
         self._rehearsal, self._host, self._offstage, self._complain = rehearsal, host, offstage, complain
-        self._panel, self._paused, self._overtime = "Why" if explain else "", False, rehearsal.light == "red"
+        self._panel, self._paused, self._overtime = (
+            "Why" if explain else "Case" * bool(rehearsal.match),
+            False,
+            rehearsal.light == "red",
+        )
         self._composer = Composer(highlight_cursor_line=False, classes="field")
         self._transcript = VerticalScroll(id="transcript", can_focus=False)
 
@@ -75,7 +79,9 @@ class MootScreen(Screen[None]):
         yield Footer(compact=True)
 
     def on_mount(self) -> None:
-        self._composer.border_title = literal(self._rehearsal.matter.side or "").plain.title() or "You"
+        self._composer.border_title = literal(
+            self._rehearsal.matter.side or self._rehearsal.task.roles["partner"]
+        ).plain.title()
         self._composer.put(self._rehearsal.draft)
         self.set_interval(0.1, self._tick)
         self._keeping = self.set_interval(_KEEP_SECONDS, self._keep)
@@ -89,7 +95,12 @@ class MootScreen(Screen[None]):
 
     @on(Composer.Sent)
     def _send(self, event: Composer.Sent) -> None:
-        self._answer(event.text)
+        if fault := self._rehearsal.fault(event.text):
+            self.notify(fault, severity="warning", markup=False)
+            self._composer.give_back(event.text)
+            self._show()
+        else:
+            self._answer(event.text)
 
     @on(Composer.Typed)
     def _maybe_cut_in(self) -> None:
@@ -161,8 +172,8 @@ class MootScreen(Screen[None]):
             self.action_retry()
             return
         self._show()
-        if rehearsal.light == "red" and not self._overtime and self.is_active:
-            self._overtime = True
+        if (rehearsal.is_over or (rehearsal.light == "red" and not self._overtime)) and self.is_active:
+            self._overtime = rehearsal.light == "red"
             if self._composer.text:
                 self.notify(f"{rehearsal.task.moot.closing} F5 opens the debrief.", markup=False, timeout=30)
             else:
@@ -183,7 +194,7 @@ class MootScreen(Screen[None]):
         self._transcript.mount_all(TurnView(rehearsal, turn) for turn in turns[len(views) :])
         self._transcript.anchor()
         self._composer.may_send = not rehearsal.awaits_reply
-        self._composer.placeholder = "Your answer" if turns else "Your opening. The bench will not interrupt."
+        self._composer.placeholder = rehearsal.task.moot.labels.answer if turns else rehearsal.task.moot.labels.opening
         self.query_one("#judges", Static).update(courtroom.bench_line(rehearsal))
         self.query_one("#issues", Static).update(courtroom.issues_line(rehearsal))
         self._show_panel()

@@ -35,18 +35,20 @@ class SetupScreen(Screen[tuple[Papers, Rules]]):
 
     def compose(self) -> ComposeResult:
         papers, rules, task = self._papers, self._rules, self._task_rules
-        yield Static(literal(papers.title or "Your case"), classes="bar title")
+        labels = task.moot.labels
+        yield Static(literal(papers.title or labels.choose), classes="bar title")
         with VerticalScroll(id="form", can_focus=False):
             if papers.briefs:
                 briefs = [
                     (_about(brief, papers.ours), brief.file, brief.file in papers.ours) for brief in papers.briefs
                 ]
                 yield _titled(SelectionList(*briefs), "Briefs: space marks one as yours")
-            unknown = "It was not found in the briefs: type it here." if papers.briefs else "What must be decided?"
-            yield _titled(_editor(papers.question, "question", unknown), "Question presented")
+            unknown = "It was not found in the briefs: type it here." if papers.briefs else labels.question_hint
+            yield _titled(_editor(papers.question, "question", unknown), labels.question)
             if papers.facts or not papers.briefs:
-                yield _titled(_editor(papers.facts, "facts", "What happened? You may leave this empty."), "Facts")
-            with Horizontal(id="rules"):
+                yield _titled(_editor(papers.facts, "facts", labels.facts_hint), labels.facts)
+            # A task without a panel has no bench to set.
+            with Horizontal(id="rules", classes="" if task.panel else "unused"):
                 sides = [(side, side) for side in get_args(Side)]
                 yield _titled(
                     Select(sides, value=papers.side or Select.NULL, prompt="neither", id="side", compact=True),
@@ -58,7 +60,7 @@ class SetupScreen(Screen[tuple[Papers, Rules]]):
                 yield _titled(Input(str(rules.minutes), restrict=r"[0-9]{0,3}", id="minutes"), "Minutes")
             yield Static(id="about", classes="aside")
         with Horizontal(id="go"):
-            yield Static(literal(f"{rules.agent}, with {rules.llm}"), classes="aside")
+            yield Static(literal(", with ".join(filter(None, [rules.agent, rules.llm]))), classes="aside")
             yield Button("Begin", "primary", id="begin", compact=True)
         yield Footer(compact=True)
 
@@ -68,7 +70,7 @@ class SetupScreen(Screen[tuple[Papers, Rules]]):
     @on(Select.Changed, "#heat")
     def _tell_of_heat(self, event: Select.Changed) -> None:
         about = self._task_rules.moot.heats[str(event.value)].about
-        self.query_one("#about", Static).update(literal(f"A {event.value} bench {about}."))
+        self.query_one("#about", Static).update(literal(about and f"A {event.value} bench {about}."))
 
     @on(Select.Changed, "#side")
     def _change_side(self, event: Select.Changed) -> None:
@@ -91,7 +93,7 @@ class SetupScreen(Screen[tuple[Papers, Rules]]):
     def action_begin(self) -> None:
         texts = {editor.id: editor.text.strip() for editor in self.query(TextArea)}
         if not (texts["question"] or texts.get("facts") or self._papers.briefs):
-            self.notify("Say what the question is, so that the bench has something to ask about.", severity="warning")
+            self.notify(f"Fill in “{self._task_rules.moot.labels.question}” first.", severity="warning")
             self.query_one("#question").focus()
             return
         ours = frozenset(file for briefs in self.query(SelectionList) for file in briefs.selected)

@@ -240,7 +240,7 @@ def test_with_no_case_one_can_be_described(play):
         await player.press("down", "enter")
         await player.reach(SetupScreen)
         await player.press("ctrl+s")
-        await player.until(lambda: "Say what the question is" in player.seen)
+        await player.until(lambda: "Fill in" in player.seen)
         await player.press(*"Why?")
         await player.begin()
 

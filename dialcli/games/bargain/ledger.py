@@ -63,6 +63,8 @@ class Ledger:
         return sum(step.role == role and step.act in acts for step in self.steps)
 
     def after(self, role: Role, text: str) -> "Ledger":
+        if self.over:
+            return self
         step = self.read(role, text)
         moved = replace(self, steps=(*self.steps, step))
         if step.price is None:

@@ -38,12 +38,12 @@ def findings(ledger: Ledger) -> Iterator[Finding]:
         elif step.role != "agent" and step.price and step.price != ask:
             down, turns = ask - step.price, tuple(range(max(number - 1, 0), number + 1))
             if down > 0:
-                yield Finding("Your concessions", f"From {dollars(ask)} to {dollars(step.price)}.", turns)
+                yield Finding("Concessions", f"From {dollars(ask)} to {dollars(step.price)}.", turns)
             if down > 0 and (not moved or bid is None):
-                yield Finding("Bids against yourself", "You came down although the buyer had not come up.", turns)
+                yield Finding("Unanswered cuts", "You came down although the buyer had not come up.", turns)
             elif raised and down > _LARGE_STEP * raised:
                 yield Finding("Uneven steps", f"You gave {dollars(down)} for the buyer's {dollars(raised)}.", turns)
             ask, moved = step.price, False
     if ledger.over and not ledger.deal and bid:
         last = max(number for number, step in enumerate(ledger.steps) if step.role == "agent" and step.price)
-        yield Finding("Left on the table", f"The buyer had offered {dollars(bid)}.", (last, len(ledger.steps) - 1))
+        yield Finding("Offers let go", f"The buyer had offered {dollars(bid)}.", (last, len(ledger.steps) - 1))

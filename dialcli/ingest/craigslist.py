@@ -27,6 +27,7 @@ _PARTS: dict[str, Split] = {
     "validation": "validation",
     "test": "test",
 }
+_HOUSEKEEPING = ("join", "leave", "typing", "eval")
 _OWN_KEY = re.compile(r'"(?:kbs|agent_info|agent_turn)"\s*:')
 
 
@@ -76,6 +77,8 @@ class _Cocoa(msgspec.Struct):
                 events.append(
                     Event(_side(sides, event.agent), action, text, amount(price) if isinstance(price, str) else price)
                 )
+            elif action not in _HOUSEKEEPING:
+                raise ValueError(f"an event's action is '{event.action}', and not one of message, {', '.join(MOVES)}")
         item, lines = buyer.item, buyer.item.description or ""
         description = lines if isinstance(lines, str) else ",".join(lines)
         return Negotiation(item.category, item.title, description, item.price, buyer.personal.target, events)

@@ -14,6 +14,8 @@ from dialcli.errors import DialError, unknown
 from dialcli.files import digest
 
 EMPTY = "The workspace has no corpus yet. Run `dialcli ingest SOURCE` first, or try `dialcli demo`."
+_WORDS_BY_CHANCE = 8
+"""Dialogues this short, such as a lone "Hello", can be alike and yet be two."""
 _ONE = "SELECT * FROM dialogues WHERE corpus = ? AND id = ?"
 
 
@@ -130,16 +132,20 @@ class CorpusStore:
                 " WHERE corpus = ? AND id = ?",
                 (turns, len(dialogue.turns), _turns_digest(dialogue), dialogue.goal, corpus, dialogue.id),
             )
+            # Both are kept by the turn's number, which has moved.
+            for table in ("labels", "candidates"):
+                self._database.execute(f"DELETE FROM {table} WHERE corpus = ? AND dialogue = ?", (corpus, dialogue.id))
 
     def conflict(self, corpus: str, dialogue: Dialogue) -> str | None:
         """Why the dialogue cannot be stored: its turns or its id belong to another."""
         content = _turns_digest(dialogue)
-        for id, stored in self._database.execute(
-            "SELECT id, turns_digest FROM dialogues WHERE corpus = ?1 AND id = ?2"
-            " UNION SELECT id, turns_digest FROM dialogues WHERE corpus = ?1 AND turns_digest = ?3",
+        chance = sum(len(turn.text.split()) for turn in dialogue.turns) <= _WORDS_BY_CHANCE
+        for id, stored, context in self._database.execute(
+            "SELECT id, turns_digest, context FROM dialogues WHERE corpus = ?1 AND id = ?2"
+            " UNION SELECT id, turns_digest, context FROM dialogues WHERE corpus = ?1 AND turns_digest = ?3",
             (corpus, dialogue.id, content),
         ):
-            if id != dialogue.id:
+            if id != dialogue.id and (context == dialogue.context or not chance):
                 return f"the same transcript as {id}"
             if stored != content:
                 return f"{id} is already stored with other turns; ingest this under another --corpus"

@@ -23,7 +23,8 @@ _A_BOUND = re.compile(r"\b(?:than|below|under|above|over|past|beyond|lowest|high
 _ELSEWHERE = re.compile(r"\b(?:paid|bought|retails?|originally|brand new|worth|deposit|fee|extra|gas|shipping)\b", re.I)
 _CLAUSE_END = re.compile(r"[.,](?!\d)|[;!?]|\b(?:but|so|how about|what about)\b", re.IGNORECASE)
 _OFF = re.compile(r" ?(?:off|less|discount)\b", re.IGNORECASE)
-_BARE_AGREEMENT_WORDS = 12
+_FEW_WORDS = 12
+_SMALL = 0.15
 _FORMAL: dict[str, Act] = {ACCEPT: "accept", REJECT: "reject", QUIT: "quit"}
 
 
@@ -95,13 +96,15 @@ def _read(ledger: Ledger, role: Role, text: str) -> Step:
     own, theirs = (ledger.bid, ledger.ask) if role == "agent" else (ledger.ask, ledger.bid)
     found = mentions(text, ledger.listing.price, ledger.listing.title)
     meant = [price for each in found if (price := _meant(text, each, own or ledger.ask))]
+    # In a longer message, a small sum is most likely that of something else.
+    meant = [price for price in meant if price > _SMALL * ledger.listing.price or len(text.split()) <= _FEW_WORDS]
     new = [price for price in meant if price not in (own, theirs)]
     if new := [price for price in new if (ledger.bid or 0) < price < ledger.ask] or new:
         return Step(role, "propose", new[-1])
     if meant:
         return Step(role, "agree" if meant[-1] == theirs else "insist", meant[-1])
     just_named = bool(ledger.steps) and ledger.steps[-1].role != role and ledger.steps[-1].price is not None
-    bare = not found and len(text.split()) <= _BARE_AGREEMENT_WORDS and "?" not in text and " but " not in text
+    bare = not found and len(text.split()) <= _FEW_WORDS and "?" not in text and " but " not in text
     if just_named and bare and AGREEING.search(text) and not _REFUSING.search(text):
         return Step(role, "agree", theirs)
     return Step(role, "talk")

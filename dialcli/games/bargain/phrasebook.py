@@ -2,7 +2,7 @@
 
 import random
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -18,20 +18,40 @@ from dialcli.tasks.bargain.prices import dollars, mentions, rounded
 
 SLOT = "$PRICE"
 _STOCK = {
-    "greet": "Hi, is this still available?",
-    "inquire": "What condition is it in?",
-    "nudge": "What is the lowest that you would take?",
-    "open": f"Would you take {SLOT}?",
-    "propose": f"I can go up to {SLOT}.",
-    "insist": f"I have to stay at {SLOT}.",
-    "agree": f"Okay, {SLOT} works for me.",
+    "greet": ["Hi, is this still available?"],
+    "inquire": ["What condition is it in?"],
+    "nudge": ["What is the lowest that you would take?", "What price did you have in mind?"],
+    "open": [f"Would you take {SLOT}?"],
+    "propose": [f"I can go up to {SLOT}."],
+    "insist": [f"I have to stay at {SLOT}.", f"My offer is still {SLOT}."],
+    "agree": [f"Okay, {SLOT} works for me."],
 }
+_BIDS = (
+    r"(?:offer(?: you)?|take|pay|do|go(?: up)?(?: to)?|about|give you|at|for|thinking) \$PRICE|\$PRICE (?:sound|work)"
+)
+_GREETS = r"\b(?:hi|hello|hey|how are you)\b"
+_LAST_WORD = r"\b(?:most|highest|more|over|only|all|max\w*|above|best|limit|higher|still|ad|listed|asking)\b"
+# What a phrase must have, and must not. Only an agreement may sound like one, and no bid claims to be the last.
+_FORMS = {
+    "greet": (r"^(?:hi|hello|hey)\b", rf"{AGREEING.pattern}|\b(?:good|well|thanks?)\b"),
+    "inquire": (
+        r"^(?:is|are there|how|why|can you|does|what)\b.*\?$",
+        rf"{AGREEING.pattern}|{_GREETS}|\b(?:price|asking|much|lower)\b",
+    ),
+    "nudge": (r"\blowe(?:r|st)\b.*\?$", rf"{AGREEING.pattern}|{_GREETS}"),
+    "open": (_BIDS, rf"{AGREEING.pattern}|{_GREETS}|{_LAST_WORD}|^why"),
+    "propose": (_BIDS, rf"{AGREEING.pattern}|{_GREETS}|{_LAST_WORD}|^why"),
+    "insist": (rf"{_BIDS}|{_LAST_WORD}", rf"{AGREEING.pattern}|{_GREETS}"),
+    "agree": (AGREEING.pattern, rf"\?|\bbut\b|{_GREETS}"),
+}
+_MOST_SKEW = 2.5
 _WORDS = range(3, 23)
 _NEAREST = 8
 # These would speak of another price, of terms that no move records, or of something that the seller never said.
 _UNSAFE = re.compile(
-    r"\d|\$(?!PRICE)|\b(?:middle|half\w*|split|off|extra|hundred|thousand|grand|deliver\w*|throw|include\w*|"
-    r"if you|they|them|those|these|since|because|too|also|either|neither|rent|month|final|last|old|used|pick\w*)\b",
+    r"\d|\$(?!PRICE)|\b(?:middle|half\w*|split|off|extra|hundred|thousand|grand|deliver\w*|throw|include\w*|if you|"
+    r"man|pay up|both|bring|color|they|them|those|these|since|because|too|also|either|neither|rent|month|final|last|"
+    r"old|used|pick\w*)\b",
     re.IGNORECASE,
 )
 
@@ -66,7 +86,7 @@ class Phrasebook:
 
     @classmethod
     def gather(cls, dialogues: Sequence[Dialogue], embedder: Embedder) -> "Phrasebook":
-        common, found = _common_words(dialogues), {name: {stock: ""} for name, stock in _STOCK.items()}
+        common, found = _common_words(dialogues), {name: dict.fromkeys(stock, "") for name, stock in _STOCK.items()}
         for name, phrase, before in (each for dialogue in dialogues for each in _phrases(dialogue)):
             if set(speech.words(phrase.replace(SLOT, ""))) <= common:
                 found[name].setdefault(phrase, before)
@@ -96,28 +116,22 @@ def _phrases(dialogue: Dialogue) -> Iterator[tuple[str, str, str]]:
 
 
 def _suits(name: str, phrase: str) -> bool:
-    """Only an agreement may sound like one."""
-    if name == "agree":
-        return bool(AGREEING.search(phrase)) and "?" not in phrase
-    if AGREEING.search(phrase):
-        return False
-    if name == "nudge":
-        return phrase.endswith("?") and bool(re.search(r"\blowe(?:r|st)\b", phrase))
-    return name != "inquire" or phrase.endswith("?")
+    wanted, barred = (re.search(pattern, phrase, re.IGNORECASE) for pattern in _FORMS[name])
+    return bool(wanted) and not barred
 
 
 def _common_words(dialogues: Sequence[Dialogue]) -> set[str]:
-    """Those that buyers use in every domain, and seldom take from a title. They name no kind of item."""
-    cases: defaultdict[str, defaultdict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
-    titled: defaultdict[str, set[str]] = defaultdict(set)
+    """Those that buyers use about as often in every domain, and seldom take from a title. They name no item."""
+    sizes, titled = Counter(dialogue.domain for dialogue in dialogues), Counter[str]()
+    uses: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for dialogue in dialogues:
-        title = set(speech.words(dialogue.question))
-        for word in speech.words(" ".join(turn.text for turn in dialogue.turns if turn.role == "agent")):
-            cases[word][dialogue.domain].add(dialogue.case)
-            titled[word] |= {dialogue.case} if word in title and len(word) > 3 else set()
-    domains = {dialogue.domain for dialogue in dialogues}
-    return {
-        word
-        for word, used in cases.items()
-        if set(used) == domains and (count := sum(map(len, used.values()))) > 2 and len(titled[word]) < count / 4
-    }
+        said = set(speech.words(" ".join(turn.text for turn in dialogue.turns if turn.role == "agent")))
+        titled.update(word for word in said & set(speech.words(dialogue.question)) if len(word) > 3)
+        for word in said:
+            uses[word][dialogue.domain] += 1
+
+    def is_common(word: str) -> bool:
+        rates, count = [uses[word][domain] / size for domain, size in sizes.items()], uses[word].total()
+        return count > 2 and min(rates) > 0 and max(rates) < _MOST_SKEW * np.mean(rates) and titled[word] < count / 4
+
+    return set(filter(is_common, uses))

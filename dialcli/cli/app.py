@@ -22,6 +22,7 @@ from dialcli.cli import (
     rank,
     ratings,
     rehearsals,
+    reproduce,
     runs,
     train,
 )
@@ -47,6 +48,7 @@ app.command("chat")(chat.chat)
 app.command("questions")(questions.questions)
 app.add_typer(rehearsals.app, name="rehearsals")
 app.add_typer(runs.app, name="runs")
+app.add_typer(reproduce.app, name="reproduce")
 app.add_typer(models.app, name="models")
 app.command("doctor")(doctor.doctor)
 

@@ -33,14 +33,18 @@ class Trial:
         task: Task,
         embedder: Embedder,
         history: int | None = None,
+        *,
+        hits_only: bool = False,
     ) -> None:
         self.pools: list[Pool] = []
         self.measures: dict[str, Measure] = {}
         self._history = history
         game = game_of(task)
         for metric, pools in game.pools(dialogues).items():
-            for pool in pools:
+            for pool in pools if metric == "hit_at_1" or not hits_only else ():
                 self._add(pool, **{metric: np.eye(len(pool.candidates))[pool.answer]})
+        if hits_only:
+            return
         for dialogue in filter(game.is_reference, dialogues):
             for pool in generated_pools(decisions(dialogue, task), generated):
                 overlaps = [overlap(pool.decision.text, text) for text in pool.candidates]

@@ -107,7 +107,18 @@ def calibrate(model: RankingModel, held_out: HeldOut, *, probit: bool = True) ->
         raise CannotCalibrate("the training domains have no validation case to measure agreement on. Ingest more.")
     # Of the targets only the picks are used, never which candidate was the real one.
     source_picks, target_picks = (model.picks([pool.choice for pool in pools]) for pools in (source, target))
-    accuracy = (source_picks == [pool.answer for pool in source]).mean(axis=1)
+    return msgspec.structs.replace(
+        from_picks(source_picks, np.array([pool.answer for pool in source]), target_picks, probit=probit),
+        targets=sorted({entry.domain for entry in held_out.target}),
+        dialogues={entry.id: entry.digest for entry in held_out.source + held_out.target},
+    )
+
+
+def from_picks(
+    source_picks: np.ndarray, answers: np.ndarray, target_picks: np.ndarray, *, probit: bool = True
+) -> Calibration:
+    """From picks as `RankingModel.picks` gives them, and the source's answers. It names no targets or dialogues."""
+    accuracy = (source_picks == answers).mean(axis=1)
     pairs = agreement.usable_pairs(source_picks[:-1], target_picks[:-1])
     on_probit = agreement.fit_line(pairs.source, pairs.target)
     line = agreement.fit_line(pairs.source, pairs.target, probit=probit)
@@ -125,8 +136,8 @@ def calibrate(model: RankingModel, held_out: HeldOut, *, probit: bool = True) ->
         },
         in_domain_hit_rate=float(accuracy[-1]),
         probit=probit,
-        targets=sorted({entry.domain for entry in held_out.target}),
-        states={"in_domain": len(source), "target": len(target)},
+        targets=[],
+        states={"in_domain": source_picks.shape[1], "target": target_picks.shape[1]},
         points=list(zip(pairs.source.tolist(), pairs.target.tolist(), strict=True)),
-        dialogues={entry.id: entry.digest for entry in held_out.source + held_out.target},
+        dialogues={},
     )

@@ -29,7 +29,7 @@ PRESETS = ("default", "paper")
 _RECORDED_PACKAGES = ("dialcli", "torch", "numpy", "scipy", "nltk", "tokenizers", "sentence-transformers")
 
 
-def _no_llm() -> LanguageModel:
+def no_llm() -> LanguageModel:
     raise DialError("This training needs a language model. Name one with --llm.")
 
 
@@ -48,7 +48,7 @@ class Request:
     """Dialogues, by id or its beginning, whose cases are left out."""
     until: int | None = None
     """The last year to learn from."""
-    open_llm: Callable[[], LanguageModel] = _no_llm
+    open_llm: Callable[[], LanguageModel] = no_llm
 
     @property
     def run_name(self) -> str:

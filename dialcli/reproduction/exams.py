@@ -1,0 +1,96 @@
+"""Held-out pools whose features are computed once, for every model that shares them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import torch
+
+from dialcli import progress
+from dialcli.dialogue import Dialogue
+from dialcli.evaluation.trial import Trial
+from dialcli.experience.features import Features, Inputs, inputs_of, joined
+from dialcli.experience.scenes import scenes
+from dialcli.files import digest
+from dialcli.methods.batches import InputTable
+from dialcli.methods.loop import Weights
+from dialcli.methods.model import RankingModel
+from dialcli.methods.subgoals import TopicalFeatures
+from dialcli_kernels.ensemble import masked_argmax
+
+_STATES_AT_ONCE = 256
+
+
+class Exam:
+    """A trial, with an array for each fact about its pools. A row is a pool."""
+
+    def __init__(self, dialogues: Sequence[Dialogue], trial: Trial) -> None:
+        self.dialogues, self.trial = dialogues, trial
+        self.domains = np.array([pool.decision.dialogue.domain for pool in trial.pools], str)
+        self.cases = np.array([pool.decision.dialogue.case for pool in trial.pools], str)
+        self.answers = np.array([pool.answer for pool in trial.pools], int)
+        self.key = digest(dialogues, [(pool.decision.key, pool.candidates) for pool in trial.pools])
+        self._inputs: dict[str, Inputs] = {}
+
+    def rows(self, metric: str = "hit_at_1", *, inside: str | None = None, outside: str | None = None) -> np.ndarray:
+        """Those that the metric is defined on, in one domain or out of it."""
+        rows = np.array(self.trial.measures[metric].rows if metric in self.trial.measures else [], int)
+        domains = self.domains[rows]
+        return rows[(domains != outside) & ((domains == inside) | (inside is None))]
+
+    def forget(self) -> None:
+        """Free the features, when no further model will share them."""
+        self._inputs.clear()
+
+    def sat_by(self, model: RankingModel) -> "Sitting":
+        features = model.features
+        if isinstance(features, TopicalFeatures):
+            plain = self._computed(features.plain, model)
+            inputs = replace(plain, topics=features.model.shares(plain.texts))
+        else:
+            inputs = self._computed(features, model)
+        return Sitting(model, InputTable(inputs, model.device, model.scales), self.answers)
+
+    def _computed(self, features: Features, model: RankingModel) -> Inputs:
+        fitted = [(name, hash(array.tobytes())) for name, array in features.arrays().items()]
+        if (key := digest(type(features), fitted, model.embedder.encoder.key)) not in self._inputs:
+            prepared = list(scenes((pool.choice for pool in self.trial.pools), model.task))
+            vectors = model.embedder.embed(["", *(text for scene in prepared for text in features.texts(scene))])
+            reading = progress.each("Reading held-out pools", prepared)
+            self._inputs[key] = joined([inputs_of(scene, features, vectors) for scene in reading])
+        return self._inputs[key]
+
+
+@dataclass(frozen=True)
+class Sitting:
+    """One model at an exam."""
+
+    model: RankingModel
+    table: InputTable
+    answers: np.ndarray
+
+    def picks(self, rows: np.ndarray) -> np.ndarray:
+        return self._picks(self.model.snapshots[-1], rows)[-1]
+
+    def hits(self, rows: np.ndarray, *, snapshot: int = -1, noise: float = 0) -> np.ndarray:
+        """`noise` is the deviation of Gaussian noise on each candidate's inputs."""
+        return self._picks(self.model.snapshots[snapshot], rows, noise)[-1] == self.answers[rows]
+
+    def member_picks(self, rows: np.ndarray) -> np.ndarray:
+        """As `RankingModel.picks` gives them."""
+        *earlier, final = (self._picks(weights, rows) for weights in self.model.snapshots)
+        return np.concatenate([*(picks[:-1] for picks in earlier), final])
+
+    @torch.no_grad()
+    def _picks(self, weights: Weights, rows: np.ndarray, noise: float = 0) -> np.ndarray:
+        """[model, row]: each member, and then their mean."""
+        device, chance, picks = self.model.device, torch.Generator().manual_seed(0), []
+        scorer = self.model.scorer(weights, device)
+        for part in torch.from_numpy(rows).to(device).split(_STATES_AT_ONCE):
+            batch = self.table.batch(part)
+            if noise:
+                shift = noise * torch.randn(batch.actions.shape, generator=chance).to(device)
+                batch = replace(batch, actions=batch.actions + shift)
+            scores = scorer(batch)
+            picks.append(masked_argmax(torch.cat([scores, scores.mean(0, keepdim=True)]), batch.mask))
+        return torch.cat(picks, dim=1).cpu().numpy()

@@ -1,0 +1,1 @@
+"""The experiments of the Reward-on-the-Line paper: plan, cells, study, results, claims, report."""

@@ -1,0 +1,160 @@
+"""One training, and all that is measured on it. Each cell is stored as soon as it is done; no run is saved."""
+
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import msgspec
+import numpy as np
+
+from dialcli import __version__, progress
+from dialcli.agents.loading import Loader
+from dialcli.backends import device
+from dialcli.dialogue import Dialogue
+from dialcli.experience.transitions import ExperienceConfig
+from dialcli.files import digest
+from dialcli.methods.calibration import Calibration, CannotCalibrate, from_picks
+from dialcli.methods.method import Job
+from dialcli.methods.model import RankingModel
+from dialcli.methods.ranking import Experience, RankingMethod
+from dialcli.methods.training import no_llm
+from dialcli.methods.tuning import TunedMethod
+from dialcli.metrics.intervals import Estimate, clustered_mean
+from dialcli.reproduction.exams import Exam, Sitting
+from dialcli.reproduction.rol.plan import SHIFTS
+from dialcli.tasks import Task
+from dialcli.workspace.corpora import Corpus, Entry
+
+_PROBED_STATES = 1500
+_Source = tuple[np.ndarray, np.ndarray]
+"""Every network's picks in the training domain, and the answers."""
+
+
+class Forecast(msgspec.Struct, frozen=True):
+    """A hit rate on a target: as predicted without its answers, and as it is."""
+
+    predicted: dict[str, float | None]
+    true: Estimate
+    r2: float
+
+
+class Cell(msgspec.Struct):
+    """Picks and hits are a byte each."""
+
+    picks: bytes
+    """On every test pool."""
+    validation: float | None = None
+    """The hit rate in the training domain: all that the grid search reads."""
+    curve: dict[int, bytes] = {}
+    """Hits on the probe, by step."""
+    shifted: list[bytes] = []
+    """Hits on the probe, for each of `SHIFTS`."""
+    line: Calibration | None = None
+    forecasts: dict[str, Forecast] = {}
+    seconds: float = 0
+
+
+def probe(test: Exam, domain: str) -> np.ndarray:
+    """The out-of-domain rows on which curves are drawn."""
+    rows = test.rows(outside=domain)
+    return rows[:: -(-len(rows) // _PROBED_STATES)]
+
+
+@dataclass
+class Trainer:
+    """The cells of one domain and seed, which share their transitions."""
+
+    loader: Loader
+    corpus: Corpus
+    task: Task
+    domain: str
+    entries: Sequence[Entry]
+    seed: int
+    validation: Exam
+    test: Exam
+    _experiences: dict[str, Experience] = field(default_factory=dict)
+
+    def cell(self, method: RankingMethod, *, line: bool = False, targets: Mapping[str, Exam] | None = None) -> Cell:
+        """With `line`, also measure agreement; and predict the hit rate on each of `targets`."""
+        asked = line, {name: exam.key for name, exam in (targets or {}).items()}, SHIFTS, _PROBED_STATES
+        key = digest(self._key, type(method).__name__, msgspec.to_builtins(method), asked)
+        return self.loader.workspace.outputs.remembered(
+            "rol cell", key, Cell, lambda: self._cell(method, key, line, targets or {})
+        )
+
+    @cached_property
+    def _dialogues(self) -> list[Dialogue]:
+        return list(self.loader.workspace.corpora.read(self.corpus, self.entries))
+
+    @cached_property
+    def _key(self) -> str:
+        ids, stored = {entry.id for entry in self.entries}, self.loader.workspace.candidates.by_state(self.corpus.name)
+        generated = sorted(item for item in stored.items() if item[0][0] in ids)
+        shared = __version__, self.task.key, self.loader.embedder.encoder.key, self.validation.key, self.test.key
+        return digest(shared, self.domain, self._dialogues, generated, self.seed)
+
+    def _cell(self, method: RankingMethod, key: str, line: bool, targets: Mapping[str, Exam]) -> Cell:
+        started, model = time.monotonic(), self._train(method, key)
+        test, rows = self.test.sat_by(model), probe(self.test, self.domain)
+        cell = Cell(
+            picks=test.picks(np.arange(len(test.answers))).astype(np.uint8).tobytes(),
+            curve={step: test.hits(rows, snapshot=at).tobytes() for at, step in enumerate(_snapshot_steps(method))},
+            shifted=[test.hits(rows, noise=beta).tobytes() for beta in SHIFTS],
+        )
+        if len(home := self.validation.rows(inside=self.domain)):
+            validation = self.validation.sat_by(model)
+            cell.validation = float(validation.hits(home).mean())
+            if line:
+                source = validation.member_picks(home), validation.answers[home]
+                cell.line = _line(source, validation, self.validation.rows(outside=self.domain))
+                found = {name: self._forecast(source, exam, model) for name, exam in targets.items()}
+                cell.forecasts = {name: forecast for name, forecast in found.items() if forecast}
+        cell.seconds = round(time.monotonic() - started, 1)
+        return cell
+
+    def _forecast(self, source: _Source, exam: Exam, model: RankingModel) -> Forecast | None:
+        rows, target = exam.rows(outside=self.domain if exam is self.test else None), exam.sat_by(model)
+        if not (found := _line(source, target, rows)):
+            return None
+        true = clustered_mean(target.hits(rows), exam.cases[rows], (0, 1))
+        return Forecast(found.predicted | {"in_domain": found.in_domain_hit_rate}, true, found.r2)
+
+    def _train(self, method: RankingMethod, key: str) -> RankingModel:
+        workspace, flag = self.loader.workspace, self.loader.device
+        with workspace.runs.checkpoints(key) as folder:
+            job = Job(
+                workspace=workspace,
+                corpus=self.corpus,
+                domains=[self.domain],
+                dialogues=self._dialogues,
+                trained_on={entry.id: entry.digest for entry in self.entries},
+                task=self.task,
+                embedder=self.loader.embedder,
+                seed=self.seed,
+                device=device.torch_device(flag),
+                device_flag=flag,
+                checkpoints=folder,
+                open_llm=no_llm,
+                calibration=None,
+            )
+            shape = digest([getattr(method, name) for name in (*ExperienceConfig.__struct_fields__, "features")])
+            if shape not in self._experiences:
+                self._experiences[shape] = method.experience(job)
+            model = method.fit_to(job, self._experiences[shape]).model
+        assert isinstance(model, RankingModel)
+        return model
+
+
+def _line(source: _Source, target: Sitting, rows: np.ndarray) -> Calibration | None:
+    try:
+        return from_picks(*source, target.member_picks(rows)) if len(rows) else None
+    except CannotCalibrate as reason:
+        progress.note(f"No line: {reason}")
+        return None
+
+
+def _snapshot_steps(method: RankingMethod) -> list[int]:
+    """As training spaces them. A tuned method keeps those of its last stage, which follows the imitation."""
+    before, steps = (method.steps, method.tuning.steps) if isinstance(method, TunedMethod) else (0, method.steps)
+    return sorted({before + round(step) for step in np.geomspace(steps, max(1, steps / 50), method.snapshots)})

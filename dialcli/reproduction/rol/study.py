@@ -1,0 +1,117 @@
+"""Runs every cell of a plan."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from dialcli import __version__, progress
+from dialcli.agents.loading import Loader
+from dialcli.errors import DialError
+from dialcli.evaluation.trial import Trial
+from dialcli.methods import BASELINES
+from dialcli.methods.ranking import RankingMethod
+from dialcli.reproduction.exams import Exam
+from dialcli.reproduction.rol.cells import Cell, Trainer
+from dialcli.reproduction.rol.plan import AS_PUBLISHED, PLACEBO, PLACEBO_LINE, UNCALIBRATED, Plan
+from dialcli.tasks import Task
+from dialcli.workspace.corpora import Corpus, Entry, spread
+
+OTHER_DOMAINS, OTHER_CORPUS = "other_domains", "other_corpus"
+
+
+@dataclass
+class Study:
+    loader: Loader
+    corpus: Corpus
+    task: Task
+    plan: Plan
+    validation: Exam
+    test: Exam
+    target: Corpus | None
+    targets: dict[str, Exam]
+    """What ALine predicts for."""
+    grid: dict[str, dict[float, float | None]] = field(default_factory=dict)
+    """By method and multiple of its learning rate, the hit rate on validation."""
+    cells: dict[str, dict[str, list[Cell]]] = field(default_factory=dict)
+    """By row and training domain, a cell for each seed."""
+
+    @classmethod
+    def prepare(cls, loader: Loader, corpus: Corpus, task: Task, plan: Plan, target: Corpus | None) -> "Study":
+        def exam(source: Corpus, entries: Sequence[Entry], *, hits_only: bool) -> Exam:
+            generated = {} if hits_only else loader.workspace.candidates.by_state(source.name)
+            dialogues = list(loader.workspace.corpora.read(source, spread(entries, plan.most_held_out)))
+            return Exam(dialogues, Trial(dialogues, generated, task, loader.embedder, hits_only=hits_only))
+
+        if target and (target.task != corpus.task or target.name == corpus.name):
+            raise DialError(f"--target must name another corpus of the {corpus.task} task, and {target.name} is not.")
+        test = exam(corpus, corpus.select("test"), hits_only=False)
+        if alone := [domain for domain in plan.domains if not len(test.rows(outside=domain))]:
+            raise DialError(f"The test split has no usable dialogue outside {alone[0]}. Ingest more dialogues.")
+        targets = {OTHER_DOMAINS: test}
+        if target:
+            met = target.cases_with({entry.id: entry.digest for entry in corpus.entries if entry.split != "test"})
+            targets[OTHER_CORPUS] = exam(
+                target, [each for each in target.entries if each.case not in met], hits_only=True
+            )
+            if not len(targets[OTHER_CORPUS].rows()):
+                raise DialError(
+                    f"{target.name} has no usable dialogue that {corpus.name} lacks. Give another --target."
+                )
+        validation = exam(corpus, corpus.select("validation"), hits_only=True)
+        return cls(loader, corpus, task, plan, validation, test, target, targets)
+
+    def run(self) -> None:
+        plan = self.plan
+        for place, domain in enumerate(plan.domains):
+            entries = spread(self.corpus.select("train", [domain]), plan.most_training)
+            for seed in range(plan.seeds):
+                progress.note(
+                    f"{domain}, seed {seed}: {place * plan.seeds + seed + 1} of {len(plan.domains) * plan.seeds}."
+                )
+                trainer = Trainer(
+                    self.loader, self.corpus, self.task, domain, entries, seed, self.validation, self.test
+                )
+                if not self.grid:
+                    for name in plan.methods:
+                        self.grid[name] = {rate: self._first(trainer, name, rate).validation for rate in plan.rates}
+                for row, cell in self._cells(trainer):
+                    self.cells.setdefault(row, {}).setdefault(domain, []).append(cell)
+            for exam in (self.validation, *self.targets.values()):
+                exam.forget()
+        for name in BASELINES:
+            self.cells[name] = {domain: [self._untrained(name)] for domain in plan.domains}
+
+    def rate(self, name: str) -> float:
+        return max(self.grid[name], key=lambda rate: self.grid[name][rate] or 0)
+
+    def _cells(self, trainer: Trainer) -> Iterator[tuple[str, Cell]]:
+        def rol(line: tuple[float, float], preset: str = "default") -> RankingMethod:
+            return self.plan.method("rol", self.task, rate=self.rate("rol"), preset=preset, line=line)
+
+        def retrained(first: Cell, preset: str) -> Cell:
+            # As in the paper, a poor line is applied too. A slope of 0 or less never is.
+            return trainer.cell(rol((first.line.k, first.line.b), preset)) if first.line and first.line.k > 0 else first
+
+        first = self._first(trainer, "rol", self.rate("rol"))
+        yield "rol", retrained(first, "default")
+        yield from ((name, self._first(trainer, name, self.rate(name))) for name in self.plan.methods if name != "rol")
+        yield UNCALIBRATED, first
+        yield PLACEBO, trainer.cell(rol(PLACEBO_LINE))
+        if not (self.plan.quick and trainer.seed):
+            yield AS_PUBLISHED, retrained(trainer.cell(rol((1, 0), "paper"), line=True), "paper")
+
+    def _first(self, trainer: Trainer, name: str, rate: float) -> Cell:
+        """A method's first round of training, which for most is the only one."""
+        if name != "rol":
+            return trainer.cell(self.plan.method(name, self.task, rate=rate))
+        return trainer.cell(self.plan.method(name, self.task, rate=rate, line=(1, 0)), line=True, targets=self.targets)
+
+    def _untrained(self, name: str) -> Cell:
+        counted = [entry.digest for entry in self.corpus.select("train")]
+        return self.loader.workspace.outputs.remembered(
+            "rol cell",
+            (__version__, name, self.task.key, self.loader.embedder.encoder.key, counted, self.test.key),
+            Cell,
+            lambda: Cell(self.test.trial.picks(self.loader.ranker(name)).astype(np.uint8).tobytes()),
+        )

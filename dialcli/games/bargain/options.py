@@ -38,7 +38,9 @@ def legal_steps(ledger: Ledger) -> list[Step]:
         steps += [Step("agent", "agree", ask), Step("agent", "offer", ask)] * affordable
     if bid is not None and bid <= listing.most:
         repeats = sum(step.role == "agent" and step.price == bid for step in ledger.steps) - 1
-        steps += [Step("agent", "insist", bid)] * (repeats < _MOST_REPEATS) + [Step("agent", "offer", bid)]
+        steps += [Step("agent", "insist", bid)] * (repeats < _MOST_REPEATS)
+        # An offer ends the bargaining either way, so it is no way to open a price that the seller has not taken.
+        steps += [Step("agent", "offer", bid)] * (repeats >= _MOST_REPEATS)
     if ledger.count("agent", "talk") < _MOST_TALK + (bid is not None) and (bid is None or not ledger.answered):
         steps.append(Step("agent", "talk"))
     return steps or [Step("agent", "quit")]

@@ -33,7 +33,8 @@ class RuleBuyer:
         wanted = self._wanted(ledger)
         # It names prices of its own, but is bound by the same rules as any buyer.
         free = wanted.act == "propose" and any(step.act == "propose" for step in legal)
-        worded = self.options.worded(state, ledger, [wanted] * (free or wanted in legal) + legal[::-1], chance)
+        standing = [step for step in legal if step.price == ledger.bid]
+        worded = self.options.worded(state, ledger, [wanted] * (free or wanted in legal) + standing + legal, chance)
         step, text = next(iter(worded.items()))
         return Move(text, step.act)
 
@@ -47,7 +48,7 @@ class RuleBuyer:
             return Step("agent", "offer", ask)
         if price > (bid or 0):
             return Step("agent", "propose", price)
-        return Step("agent", "offer", min(ask if ask <= limit else price, limit))
+        return Step("agent", "offer", ask) if ask <= limit else Step("agent", "insist", bid)
 
 
 @dataclass(frozen=True)

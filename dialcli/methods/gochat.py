@@ -46,12 +46,13 @@ class Policies:
 
 
 class Team(nn.Module):
-    """The worker scores f(s, g, a) = common head + head g + focus * [a's top topic is g]."""
+    """The worker scores f(s, g, a) = its first head + focus * [a's top topic is g], + head g with `goal_heads`."""
 
     def __init__(self, config: "GoChat", state_width: int, action_width: int) -> None:
         super().__init__()
         self.informed = config.informed_manager
-        self.worker = Ensemble(config.members, state_width, action_width, config.hidden, 1 + config.subgoals)
+        heads = 1 + config.goal_heads * config.subgoals
+        self.worker = Ensemble(config.members, state_width, action_width, config.hidden, heads)
         self.manager = StateEnsemble(config.members, state_width, config.hidden, config.subgoals)
         self.critic = StateEnsemble(config.members, state_width, config.hidden, 1)
         self.focus = nn.Parameter(torch.zeros(config.members, 1, 1, 1))
@@ -59,7 +60,9 @@ class Team(nn.Module):
     def forward(self, batch: Batch, dropout: float = 0.0) -> Policies:
         topics, heads = _topics(batch), self.worker(batch.states, batch.actions, dropout)
         serves = topics.argmax(-1, keepdim=True) == torch.arange(topics.shape[-1], device=topics.device)
-        scores = heads[..., :1] + heads[..., 1:] + _FOCUS_GAIN * self.focus * serves
+        scores = heads[..., :1] + _FOCUS_GAIN * self.focus * serves
+        if heads.shape[-1] > 1:
+            scores = scores + heads[..., 1:]
         scores = scores.transpose(2, 3).masked_fill(~batch.mask[:, None], BARRED)
         on_offer, logits = scores.logsumexp(-1), self.manager(batch.states, dropout)
         return Policies((logits + on_offer if self.informed else logits).log_softmax(-1), scores - on_offer[..., None])
@@ -79,8 +82,15 @@ class GoChat(TunedMethod, frozen=True, kw_only=True):
     """Of the cross-entropy, kept on during A2C."""
     informed_manager: bool = True
     """Add logsumexp_a f(s, g, a) to the manager's logits, so that it knows which sub-goals have a good candidate."""
+    goal_heads: bool = False
+    """Give the worker a head for each sub-goal. They learn the training domain's topics, which carry over badly."""
 
-    paper: ClassVar[Mapping[str, Any]] = {**TunedMethod.paper, "imitation_weight": 0.0, "informed_manager": False}
+    paper: ClassVar[Mapping[str, Any]] = {
+        **TunedMethod.paper,
+        "imitation_weight": 0.0,
+        "informed_manager": False,
+        "goal_heads": True,
+    }
 
     def adapted(self, experience: Experience, seed: int) -> Experience:
         inputs = experience.transitions.inputs

@@ -36,6 +36,8 @@ class ProximalPolicyOptimisation(TunedMethod, frozen=True, kw_only=True):
     """
 
     reward_model: Literal["regression", "preference"] = "regression"
+    tuning_steps: Weight = 1.0
+    """Longer than others', as each batch takes `epochs` steps."""
     kl_weight: Weight = 5.0
     clip: Weight = 0.2
     epochs: Count = 4

@@ -4,12 +4,14 @@ import datetime
 import io
 import itertools
 import json
+import random
 import tarfile
 import zipfile
 from pathlib import Path
 
 from dialcli.dialogue import Dialogue, State, Turn
 from dialcli.rehearsal.record import Rules
+from dialcli.tasks.bargain.listing import Listing, deal, offer
 
 
 def seconds(year):
@@ -116,3 +118,33 @@ ANSWERS = (
     "No, Your Honor. The officers watched the houseboat for five hours and could have asked a magistrate.",
 )
 NASTY = "[t]he [/b] [ \x1b[31m <script>alert(1)</script> =SUM(A1) {quote} ![x](http://example.invalid/x)"
+
+
+TABLE = Listing("Oak table", "Solid oak, 6 years old.", 200, 140)
+
+
+def bargaining(*texts, listing=TABLE):
+    """The seller speaks first."""
+    return talk(*texts, context=listing.context)
+
+
+def haggles(count=60):
+    """Fictional. A buyer who opens low pays less."""
+    chance = random.Random(0)
+    for number in range(count):
+        listing = Listing(f"Item {number}", "As new.", price := chance.choice([100, 400, 9000]), 0.6 * price)
+        bid = price * chance.choice([0.5, 0.6, 0.7, 0.8])
+        ask = (price + bid) / 2
+        texts = [
+            "Hello.",
+            f"Would you take ${bid:.0f}?",
+            f"I can do ${ask:.0f}.",
+            f"Okay, ${ask:.0f} works.",
+            offer(ask),
+            "/accept",
+        ]
+        turns = bargaining(*texts).history
+        domain = ("bike", "car")[number % 2]
+        yield Dialogue(
+            f"h{number}", turns, f"h{number}", listing.title, listing.context, listing.question, deal(ask), None, domain
+        )

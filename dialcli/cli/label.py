@@ -57,6 +57,7 @@ def label(
         from dialcli.experience.llm_labeller import LlmLabeller
 
         if labeller == "llm":
+            task.require_acts()
             return LlmLabeller(task, open_llm(llm, device, yes=yes))
         return SmallLabeller.shipped(task, Embedder(Encoder(device_flag=device), store))
 

@@ -51,6 +51,7 @@ class SmallLabeller:
 
     @classmethod
     def shipped(cls, task: Task, embedder: Embedder) -> "SmallLabeller":
+        task.require_acts()
         return cls(task, embedder, shipped_heads(task.name, "labeller"))
 
     @classmethod

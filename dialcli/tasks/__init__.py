@@ -11,7 +11,7 @@ import msgspec
 
 from dialcli import speech
 from dialcli.dialogue import Turn
-from dialcli.errors import unknown
+from dialcli.errors import DialError, unknown
 from dialcli.files import digest
 from dialcli.tasks.conduct import Baselines, Guards, Judging, Partner, Pressing, Prompt
 from dialcli.tasks.moot import Judge, Moot
@@ -70,6 +70,10 @@ class Task(msgspec.Struct, frozen=True, forbid_unknown_fields=True, dict=True):
     def key(self) -> str:
         """Of all that shapes an agent's turns outside a rehearsal."""
         return digest(msgspec.structs.replace(self, moot=None, panel=(), settings={}))
+
+    def require_acts(self) -> None:
+        if not self.repertoire.acts:
+            raise DialError(f"The task {self.name} has no acts to label or to plan. Train a ranker on it, such as rol.")
 
     def panel_of(self, size: int) -> tuple[Judge, ...]:
         return self.panel[:size] or (Judge(self.roles["agent"], {}),)

@@ -44,7 +44,8 @@ class RuleBuyer:
         if ledger.pending and ledger.pending.role != "agent":
             return Step("agent", "accept", ask) if ask <= limit else Step("agent", "reject")
         price = min(rounded(0.8 * listing.target if bid is None else (bid + ask) / 2, listing.price), limit)
-        if ask <= min(max(price, 0.7 * listing.target + 0.3 * limit), limit):
+        firm = bool(ledger.steps) and ledger.steps[-1].act == "insist" and bid is not None
+        if ask <= (limit if firm else min(max(price, 0.7 * listing.target + 0.3 * limit), limit)):
             return Step("agent", "offer", ask)
         if price > (bid or 0):
             return Step("agent", "propose", price)

@@ -136,7 +136,7 @@ def haggles(count=60):
         bid = price * chance.choice([0.5, 0.6, 0.7, 0.8])
         ask = (price + bid) / 2
         texts = [
-            "Hello.",
+            f"Hello from stall no{number}.",
             f"Would you take ${bid:.0f}?",
             f"I can do ${ask:.0f}.",
             f"Okay, ${ask:.0f} works.",

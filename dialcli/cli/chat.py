@@ -58,6 +58,7 @@ def chat(
     """Rehearse an argument before an agent, and get a debrief.
 
     `dialcli chat --brief ours.pdf --brief theirs.pdf` starts one, and `dialcli chat --resume [NUMBER]` carries one on.
+    With a buyer, you sell: `dialcli chat rules --question 'Oak table, $120' --limit-price 100`.
     """
     from dialcli.cli import plain_chat
     from dialcli.games import match_of

@@ -23,7 +23,7 @@ from dialcli.tasks.moot import Labels
 if TYPE_CHECKING:
     from dialcli.rehearsal.backstage import AnyHost
 
-_HELP = "Enter sends a turn. Commands: /retry, /why, /time, /debrief, and /end or Ctrl-D. Ctrl-C cancels a question."
+_HELP = "Enter sends a turn. Commands: /retry, /why, /time, /debrief, and /end or Ctrl-D. Ctrl-C cancels a reply."
 
 
 def asked_for(papers: Papers, labels: Labels) -> Papers:

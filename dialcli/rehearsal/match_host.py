@@ -18,5 +18,6 @@ class MatchHost:
 
     def respond(self, turns: Sequence[Entry]) -> tuple[Entry, Entry]:
         state = state_of(self.setup.matter, turns)
-        move = Move(self.task.moot.closing) if self.match.is_over(state) else self.agent.respond(state)
-        return turns[-1], Entry("agent", move.text, speaker=self.task.roles["agent"], move=move)
+        over = self.match.is_over(state)
+        move = Move(self.task.moot.closing) if over else self.agent.respond(state)
+        return turns[-1], Entry("agent", move.text, speaker=self.task.roles["other" if over else "agent"], move=move)

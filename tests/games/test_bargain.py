@@ -38,7 +38,7 @@ def options(embedder):
         ("150 bucks, or 1100$.", [150, 1100]),
         ("$ 999.50 then", [999.5]),
         ("I can do 950.", [950]),
-        ("1 grand", [1000]),
+        ("1 grand, or eleven hundred", [1000, 1100]),
         ("it has 900 miles, and I am home at 5:30 or 600 pm", []),
         ("the 1100 model, 2 of them", []),
         ("1,000,000 of them, at 10%", []),
@@ -78,6 +78,21 @@ def test_a_listing_reads_back_from_its_context():
         ("120 works", "agree", 120),
         ("/OFFER 1.5k", "offer", 1500),
         ("/accept", "talk", None),
+        ("I can come down $20", "propose", 180),
+        ("I can come down to $150", "propose", 150),
+        ("10% off?", "propose", 180),
+        ("let's split the difference", "propose", 160),
+        ("I can't do 120 I need 170 minimum", "propose", 170),
+        ("170 and I'll throw in an extra chair", "propose", 170),
+        ("I can deliver for $30", "talk", None),
+        ("It was $290 new", "talk", None),
+        ("120? Are you kidding me?", "talk", None),
+        ("I need more than 120", "talk", None),
+        ("It works great", "talk", None),
+        ("ok let me think", "talk", None),
+        ("yes it is solid oak", "talk", None),
+        ("sure, no problem", "agree", 120),
+        ("Deal! Can you come today?", "agree", 120),
     ],
 )
 def test_what_a_reply_does(reply, act, price):
@@ -131,8 +146,28 @@ def test_no_buyer_breaks_the_rules_whatever_the_seller_says(options, limit):
             )
             assert (step.price or 0) <= min(limit or 200, before.ask)
             assert before.answered or (step.price or 0) <= before.bid
+            assert step.act != "propose" or before.bid is None or before.conceded
             acts.add(step.act)
     assert acts >= ({"propose", "insist", "reject"} | ({"accept", "offer", "quit"} if limit != 20 else set()))
+
+
+@pytest.mark.parametrize(
+    ("replies", "acts"),
+    [
+        (["$180"], {"propose", "insist", "agree", "offer", "quit"}),
+        (["$180", "$130?", "$180"], {"insist", "agree", "offer", "quit"}),
+        (["$180", "$130?", "Make it $190"], {"insist", "quit"}),
+        (["No."], {"insist", "talk", "quit"}),
+    ],
+)
+def test_the_buyer_raises_its_bid_only_after_the_seller_has_come_down(options, replies, acts):
+    assert set(options(bargaining("Hi.", "$120?", *replies), random.Random(0)).values()) == acts
+
+
+def test_a_typed_listing_has_one_price():
+    assert listing_of(MATCH.context("Oak table 1,200", "", None)).price == 1200
+    with pytest.raises(DialError, match="several prices"):
+        MATCH.context("Oak table, $1,200 (was $2,000)", "", None)
 
 
 def test_the_sellers_differ_and_every_episode_counts(options):

@@ -10,7 +10,8 @@ from dialcli.dialogue import Dialogue
 from dialcli.experience.embeddings import Vectors
 from dialcli.experience.features import Inputs
 from dialcli.experience.scenes import Scene
-from dialcli.games.bargain.ledger import ACTS, AGREEING, Ledger, Step, ledger_of
+from dialcli.games.bargain.ledger import ACTS, Ledger, Step, ledger_of
+from dialcli.games.bargain.meaning import AGREEING
 from dialcli.games.bargain.phrasebook import templated
 from dialcli.games.bargain.rewards import utility
 from dialcli.tasks.bargain.listing import listing_of
@@ -84,6 +85,7 @@ def _standing(ledger: Ledger) -> list[float]:
         *(min(ledger.count("partner", act), 4) for act in ACTS[1:3]),
         ledger.bid is None,
         ledger.answered,
+        ledger.conceded,
         *(_share(ledger, price) for price in (listing.target, ledger.ask, ledger.bid or listing.target)),
         _share(ledger, ledger.ask) - _share(ledger, ledger.bid or ledger.ask),
         _share(ledger, asks[-2]) - _share(ledger, asks[-1]),

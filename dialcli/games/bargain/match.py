@@ -1,5 +1,6 @@
 """A bargaining that is played to its end."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -15,8 +16,8 @@ from dialcli.games.bargain.players import SELLERS, LlmSeller, RuleBuyer
 from dialcli.games.bargain.rewards import utility
 from dialcli.games.game import Finding, Options
 from dialcli.tasks import Task
-from dialcli.tasks.bargain.listing import ACCEPT, REJECT, listing_of
-from dialcli.tasks.bargain.prices import amount
+from dialcli.tasks.bargain.listing import ACCEPT, QUIT, REJECT, listing_of
+from dialcli.tasks.bargain.prices import amount, mentions
 
 
 @dataclass(frozen=True)
@@ -47,10 +48,10 @@ class Haggle:
         return listing_of(context).public
 
     def context(self, public: str, original: str, limit: str | None) -> str:
-        listing, most = listing_of(public), None if limit is None else amount(limit)
+        listing, most = listing_of(_priced(public, known=bool(original))), None if limit is None else amount(limit)
         if limit is not None and most is None:
             raise DialError(f"'{limit}' is no price. Write --limit-price as in 1200, '$1,200' or 1.2k.")
-        known = listing_of(original or public)
+        known = listing_of(original) if original else listing
         target = round(known.target / known.price * listing.price, 2)
         return replace(listing, target=min(target, most or target), limit=most).context
 
@@ -58,6 +59,8 @@ class Haggle:
         ledger, command = ledger_of(state), text.strip().lower().partition(" ")[0]
         if command == "/offer" and ledger.read("partner", text).act != "offer":
             return "A final offer is one price and nothing else, as in /offer 120."
+        if command.startswith("/") and command not in ("/offer", ACCEPT, REJECT, QUIT):
+            return f"There is no move {command}. The moves are /offer PRICE, {ACCEPT}, {REJECT} and {QUIT}."
         if command in (ACCEPT, REJECT) and not ledger.pending:
             return "The buyer has made no final offer. Say that you agree, make an /offer, or /quit."
         return None
@@ -67,3 +70,13 @@ class Haggle:
 
     def review(self, state: State) -> tuple[dict[str, str], list[Finding]]:
         return review.figures(ledger_of(state)), list(review.findings(ledger_of(state)))
+
+
+def _priced(public: str, *, known: bool) -> str:
+    """A listing that someone typed has one price, perhaps without its sign."""
+    found = mentions(public.rpartition("\n\n")[2])
+    if len(found) > 1 and not known:
+        raise DialError(
+            "The item's line names several prices. Keep the one that you ask, and put the rest in its description."
+        )
+    return public if found else re.sub(r"\d[\d,.]*k?$", r"$\g<0>", public.strip())

@@ -15,6 +15,9 @@ _OPENING_SHARES = np.arange(0.4, 1, 0.05)
 _SHARES_OF_THE_GAP = 0.1, 0.2, 0.35, 0.5, 0.65, 0.8
 _MOST_TALK = 2
 _MOST_REPEATS = 2
+_MOST_OFFERS = 2
+_OPENING_ROOM = 0.95
+"""Of the limit: a buyer who opens at it has nothing left to give."""
 
 
 def legal_steps(ledger: Ledger) -> list[Step]:
@@ -27,23 +30,28 @@ def legal_steps(ledger: Ledger) -> list[Step]:
     if bid is not None and ask <= bid and affordable:
         return [Step("agent", "offer", ask)]
     steps = [Step("agent", "quit")] if bid is not None or ledger.count("agent", "talk") >= _MOST_TALK else []
-    if bid is None or ledger.answered:
-        wanted = (
-            [listing.target, *listing.price * _OPENING_SHARES]
-            if bid is None
-            else [bid + share * (ask - bid) for share in _SHARES_OF_THE_GAP]
-        )
-        prices = {min(rounded(price, listing.price), listing.most) for price in wanted}
-        steps += [Step("agent", "propose", price) for price in sorted(prices) if (bid or 0) < price < ask]
-        steps += [Step("agent", "agree", ask), Step("agent", "offer", ask)] * affordable
+    if bid is None or ledger.conceded:
+        steps += [Step("agent", "propose", price) for price in _bids(ledger)]
+    if ledger.answered and affordable and ask <= ledger.lowest_ask:
+        steps += [Step("agent", "agree", ask), Step("agent", "offer", ask)]
     if bid is not None and bid <= listing.most:
         repeats = sum(step.role == "agent" and step.price == bid for step in ledger.steps) - 1
         steps += [Step("agent", "insist", bid)] * (repeats < _MOST_REPEATS)
         # An offer ends the bargaining either way, so it is no way to open a price that the seller has not taken.
-        steps += [Step("agent", "offer", bid)] * (repeats >= _MOST_REPEATS)
+        steps += [Step("agent", "offer", bid)] * (_MOST_REPEATS <= repeats < _MOST_REPEATS + _MOST_OFFERS)
     if ledger.count("agent", "talk") < _MOST_TALK + (bid is not None) and (bid is None or not ledger.answered):
         steps.append(Step("agent", "talk"))
     return steps or [Step("agent", "quit")]
+
+
+def _bids(ledger: Ledger) -> list[float]:
+    listing, ask, bid = ledger.listing, ledger.ask, ledger.bid
+    if bid is None:
+        wanted = np.minimum([listing.target, *listing.price * _OPENING_SHARES], _OPENING_ROOM * listing.most)
+    else:
+        wanted = bid + np.array(_SHARES_OF_THE_GAP) * (ask - bid)
+    prices = {min(rounded(price, listing.price), listing.most) for price in wanted}
+    return [price for price in sorted(prices) if (bid or 0) < price < min(ask, ledger.lowest_ask)]
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,8 @@ import numpy as np
 from dialcli import speech
 from dialcli.dialogue import Dialogue, State
 from dialcli.experience.embeddings import Embedder
-from dialcli.games.bargain.ledger import AGREEING, Ledger, Step, ledger_of
+from dialcli.games.bargain.ledger import Ledger, Step, ledger_of
+from dialcli.games.bargain.meaning import AGREEING
 from dialcli.tasks.bargain.listing import Listing
 from dialcli.tasks.bargain.prices import dollars, mentions, rounded
 
@@ -33,14 +34,14 @@ _GREETS = r"\b(?:hi|hello|hey|how are you)\b"
 _LAST_WORD = r"\b(?:most|highest|more|over|only|all|max\w*|above|best|limit|higher|still|ad|listed|asking)\b"
 # What a phrase must have, and must not. Only an agreement may sound like one, and no bid claims to be the last.
 _FORMS = {
-    "greet": (r"^(?:hi|hello|hey)\b", rf"{AGREEING.pattern}|\b(?:good|well|thanks?)\b"),
+    "greet": (r"^(?:hi|hello|hey)\b", rf"{AGREEING.pattern}|\b(?:good|well|thanks?|wrong|condition|lower|price)\b"),
     "inquire": (
         r"^(?:is|are there|how|why|can you|does|what)\b.*\?$",
         rf"{AGREEING.pattern}|{_GREETS}|\b(?:price|asking|much|lower)\b",
     ),
     "nudge": (r"\blowe(?:r|st)\b.*\?$", rf"{AGREEING.pattern}|{_GREETS}"),
-    "open": (_BIDS, rf"{AGREEING.pattern}|{_GREETS}|{_LAST_WORD}|^why"),
-    "propose": (_BIDS, rf"{AGREEING.pattern}|{_GREETS}|{_LAST_WORD}|^why"),
+    "open": (_BIDS, rf"{AGREEING.pattern}|{_GREETS}|{_LAST_WORD}|^(?:why|cool|good|nice|oh)"),
+    "propose": (_BIDS, rf"{AGREEING.pattern}|{_GREETS}|{_LAST_WORD}|^(?:why|cool|good|nice|oh)"),
     "insist": (rf"{_BIDS}|{_LAST_WORD}", rf"{AGREEING.pattern}|{_GREETS}"),
     "agree": (AGREEING.pattern, rf"\?|\bbut\b|{_GREETS}"),
 }

@@ -44,7 +44,7 @@ def test_every_ranking_method_trains_and_plays(cli, method):
 
 
 def test_piped_chat_keeps_to_the_limit_and_ends(cli):
-    said = b"Hello!\n/accept\nI could do 1.1k\n/offer $1,001\nCome back!"
+    said = b"Hello!\n/reject\nI could do 1.1k\n/offer $1,001\nCome back!"
     lines = cli("chat", "rules", "--question", "Oak table, $1,200", "--limit-price", "1k", stdin=said).lines
     assert len(lines) == 5 and lines[1]["refused"] and lines[2]["board"]["you ask"] == "$1,100"
     assert (lines[3]["text"], lines[3]["over"], lines[4]["text"]) == ("/reject", True, "The bargaining is over.")

@@ -77,7 +77,7 @@ def test_a_listing_reads_back_from_its_context():
         ("No deal.", "talk", None),
         ("120 works", "agree", 120),
         ("/OFFER 1.5k", "offer", 1500),
-        ("/accept", "talk", None),
+        ("/accept", "accept", 120),
         ("I can come down $20", "propose", 180),
         ("I can come down to $150", "propose", 150),
         ("10% off?", "propose", 180),

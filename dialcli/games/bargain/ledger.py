@@ -84,6 +84,8 @@ def _read(ledger: Ledger, role: Role, text: str) -> Step:
     command, _, rest = text.strip().lower().partition(" ")
     if command == "/offer" and (price := amount(rest)):
         return Step(role, "offer", price)
+    if command == ACCEPT and role != "agent" and ledger.bid:
+        return Step(role, "accept", ledger.bid)
     if command == ACCEPT:
         offered = ledger.pending if ledger.pending and ledger.pending.role != role else None
         return Step(role, "accept", offered.price) if offered else Step(role, "talk")

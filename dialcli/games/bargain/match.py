@@ -61,8 +61,10 @@ class Haggle:
             return "A final offer is one price and nothing else, as in /offer 120."
         if command.startswith("/") and command not in ("/offer", ACCEPT, REJECT, QUIT):
             return f"There is no move {command}. The moves are /offer PRICE, {ACCEPT}, {REJECT} and {QUIT}."
-        if command in (ACCEPT, REJECT) and not ledger.pending:
-            return "The buyer has made no final offer. Say that you agree, make an /offer, or /quit."
+        if command == ACCEPT and ledger.bid is None:
+            return "The buyer has named no price yet. Ask for one, or make an /offer."
+        if command == REJECT and not ledger.pending:
+            return "The buyer has made no final offer. Name your price, or /quit."
         return None
 
     def board(self, state: State) -> dict[str, str]:

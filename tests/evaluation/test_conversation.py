@@ -51,7 +51,7 @@ def test_only_counsel_sees_the_real_argument_and_no_one_its_end(trained, court):
 
 
 def test_the_stand_in_reads_out_real_answers(trained, court):
-    _, played = simulate(trained, Scripted(*ENDINGS), ["vanilla"], partner_writes=False)
+    _, played = simulate(trained, Scripted(*ENDINGS), ["vanilla"], partner="real")
     for each in played:
         real = " ".join(court.plain(turn.text) for turn in each.dialogue.turns)
         assert all(turn.text in real for turn in each.turns[::2])

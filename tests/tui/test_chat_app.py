@@ -1,5 +1,6 @@
 import asyncio
 import threading
+import time
 from dataclasses import replace
 
 import pytest
@@ -34,9 +35,10 @@ class Player:
         return self.app.screen.query_one(Composer).text
 
     async def until(self, condition):
-        async with asyncio.timeout(120):
-            while not condition():
-                await self.pilot.pause(0.02)
+        deadline = time.monotonic() + 90
+        while not condition():
+            assert time.monotonic() < deadline, self.seen
+            await self.pilot.pause(0.02)
         await self.pilot.pause()
 
     async def reach(self, screen):
@@ -186,7 +188,7 @@ def test_a_hot_bench_cuts_in_and_the_red_light_ends_it(play):
         await player.paste("The boat was a home and nothing else at all. " * 7)
         assert len(rehearsal.turns) == 2
         await player.press("A")
-        await player.until(lambda: "The case is submitted" in player.seen)
+        await player.until(lambda: "submitted." in player.seen)
         assert rehearsal.turns[2].cut_off and player.draft == "A"
         player.app.screen._overtime = False
         await player.say(" home.")

@@ -59,7 +59,7 @@ def _lists(backstage: Backstage, papers: Papers, seed: int) -> Iterator[tuple[st
     )
     yield "bench", [each.text for each in asked]
     yield "vanilla", [each.text for each in islice(ask(plain, task, vanilla), _QUESTIONS)]
-    contexts = [with_question(f"{each.sources[0].quote}\n\n-", setup.matter.question) for each in asked]
+    contexts = [with_question(each.sources[0].quote, setup.matter.question) for each in asked]
     yield "vanilla, shown each of bench's quotations", [vanilla.respond(State(each, ())).text for each in contexts]
     sentences = [each.text for brief in papers.briefs for section in brief.sections for each in section.sentences]
     yield "random sentences of the briefs", random.Random(seed).sample(sentences, _QUESTIONS)

@@ -26,7 +26,7 @@ def main(folder: str, *names: str) -> None:
     assert match
     dialogues = [each for each in cases.dialogues(None) if each.domain not in cases.home][:_LISTINGS]
     played = {}
-    with progress.shown_by(lambda *_: None):
+    with progress.quiet():
         for name in names:
             agent = loader.player(name, cases.task)
             played[name] = [

@@ -85,7 +85,7 @@ class Plain:
             rehearsal.answer(line)
             try:
                 # A moving bar is noise to a screen reader.
-                with progress.shown_by(lambda *_: None):
+                with progress.quiet():
                     answer, question = self.host.respond(rehearsal.turns)
             except KeyboardInterrupt:
                 rehearsal.withdraw()

@@ -7,8 +7,7 @@ from dialcli.cli.options import JsonOption, WorkspaceOption, open_workspace
 from dialcli.errors import DialError
 
 if TYPE_CHECKING:
-    from dialcli.evaluation.rating_summary import JudgeAgreement, Summary
-    from dialcli.metrics.intervals import Estimate
+    from dialcli.evaluation.rating_summary import Summary
 
 _NO_VERDICTS = (
     "No agreement with a judge: none has judged these turns. Run `dialcli eval --judge` with the agents, --llm and "
@@ -81,17 +80,17 @@ def _show(summary: "Summary") -> None:
     section(
         "Mean scores",
         ["quality", "system", "mean [95% interval]", "n"],
-        [[each.quality, each.system, _interval(each), each.n] for each in by_quality],
+        [[each.quality, each.system, output.interval(each), each.n] for each in by_quality],
     )
     section(
         "Differences, for the same rater and item",
         ["system", "less", "quality", "lead [95% interval]", "n"],
-        [[each.system, each.against, each.quality, _interval(each, "+"), each.n] for each in summary.differences],
+        [[each.system, each.against, each.quality, output.interval(each, "+"), each.n] for each in summary.differences],
     )
     section(
         "Pairs; a tie counts half",
         ["system", "against", "quality", "won-tied-lost", "win rate"],
-        [[p.system, p.against, p.quality, f"{p.wins}-{p.ties}-{p.losses}", _interval(p)] for p in summary.pairs],
+        [[p.system, p.against, p.quality, f"{p.wins}-{p.ties}-{p.losses}", output.interval(p)] for p in summary.pairs],
     )
     alphas = [*summary.alpha.items(), *[("general (all scores)", summary.general_alpha)] * bool(summary.alpha)]
     alphas += [(f"{quality}, in pairs", alpha) for quality, alpha in summary.pair_alpha.items()]
@@ -103,12 +102,5 @@ def _show(summary: "Summary") -> None:
     section(
         "Agreement with the judge",
         ["judge", "quality", "measure", "value [95% interval]", "n"],
-        [[each.judge, each.quality, each.measure, _interval(each), each.n] for each in summary.judge],
+        [[each.judge, each.quality, each.measure, output.interval(each), each.n] for each in summary.judge],
     )
-
-
-def _interval(found: "Estimate | JudgeAgreement", sign: str = "") -> str:
-    if found.value is None:
-        return "undefined"
-    bounds = "" if found.low is None else f" [{found.low:{sign}.3f}, {found.high:{sign}.3f}]"
-    return f"{found.value:{sign}.3f}{bounds}"

@@ -1,7 +1,7 @@
 """A report on the screen."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING
 
 from dialcli.cli import output
 from dialcli.evaluation.report import SUBSETS, Check, JudgeCheck, Report
@@ -9,15 +9,6 @@ from dialcli.evaluation.report import SUBSETS, Check, JudgeCheck, Report
 if TYPE_CHECKING:
     from dialcli.evaluation.simulation import Simulation
     from dialcli.tasks import Task
-
-
-class _Interval(Protocol):
-    @property
-    def value(self) -> float: ...
-    @property
-    def low(self) -> float | None: ...
-    @property
-    def high(self) -> float | None: ...
 
 
 def show(report: Report) -> None:
@@ -34,7 +25,7 @@ def show(report: Report) -> None:
             rows.append([metric, f"{measured[0].n:,} in {measured[0].cases:,} cases", ""])
             for each in measured:
                 gap = gaps.get((subset, metric, each.agent))
-                rows.append([f"  {each.agent}", _interval(each), _interval(gap, "+") if gap else ""])
+                rows.append([f"  {each.agent}", output.interval(each), output.interval(gap, "+") if gap else ""])
         _table(["", "value [95% interval]", f"lead of {report.first_agent}"], rows)
     for metric, curves in report.rounds.items():
         by_round = enumerate(zip(*curves.values(), strict=True), start=1)
@@ -43,7 +34,7 @@ def show(report: Report) -> None:
         )
     if report.pairwise:
         tallies = [
-            [each.against, each.rubric, each.wins, each.ties, each.losses, _interval(each, "+")]
+            [each.against, each.rubric, each.wins, each.ties, each.losses, output.interval(each, "+")]
             for each in report.pairwise
         ]
         _table([f"{report.first_agent} against", "on", "wins", "ties", "losses", "net share"], tallies)
@@ -67,7 +58,8 @@ def describe(check: Check) -> str:
 def _show_check(check: JudgeCheck) -> None:
     output.say(f"How often the judge, {check.model}, prefers the real turn to a planted one", "bold")
     rows = [
-        [each.planted, each.by, _interval(each), each.n, "passed" if each.passed else "failed"] for each in check.trials
+        [each.planted, each.by, output.interval(each), each.n, "passed" if each.passed else "failed"]
+        for each in check.trials
     ]
     _table(["planted", "by", "share [95% interval]", "pairs", ""], rows)
 
@@ -75,8 +67,3 @@ def _show_check(check: JudgeCheck) -> None:
 def _table(headers: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
     output.table(headers, rows)
     output.say()
-
-
-def _interval(result: _Interval, sign: str = "") -> str:
-    bounds = "" if result.low is None else f" [{result.low:{sign}.3f}, {result.high:{sign}.3f}]"
-    return f"{result.value:{sign}.3f}{bounds}"

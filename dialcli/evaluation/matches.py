@@ -84,7 +84,7 @@ def tournament(
         opponent = match.partner(partner, key := digest(dialogue.id, number // len(dialogues), seed), model)
         if model:
             opponent = _Remembered(opponent, (key, model.key, cases.task.key), cases.workspace.outputs)
-        with progress.shown_by(lambda *_: None):
+        with progress.quiet():
             for name, agent in agents.items():
                 played[name].append(play(match, name, agent, opponent, dialogue, partner_opens=int(key, 16) % 2 == 1))
     cases.notes.append(

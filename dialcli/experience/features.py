@@ -7,7 +7,7 @@ from typing import Protocol
 import numpy as np
 
 from dialcli.dialogue import Dialogue
-from dialcli.experience.embeddings import Vectors
+from dialcli.experience.embeddings import Embedder, Vectors
 from dialcli.experience.scenes import Scene
 from dialcli.experience.window import Window
 
@@ -55,6 +55,10 @@ class Features(Protocol):
 
     def arrays(self) -> dict[str, np.ndarray]:
         """What was fitted, to be saved with the run."""
+
+
+def vectors_for(prepared: Iterable[Scene], features: Features, embedder: Embedder) -> Vectors:
+    return embedder.embed(["", *(text for scene in prepared for text in features.texts(scene))])
 
 
 def embedded_window(window: Window, vectors: Vectors) -> np.ndarray:

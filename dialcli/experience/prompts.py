@@ -53,8 +53,8 @@ def facts_of(context: str) -> str:
     return context.strip().rpartition("\n\n")[0]
 
 
-def with_question(context: str, question: str) -> str:
-    return f"{facts_of(context)}\n\nQuestion presented: {' '.join(question.split())}".strip()
+def with_question(facts: str, question: str) -> str:
+    return f"{facts}\n\nQuestion presented: {' '.join(question.split())}".strip()
 
 
 def gist(context: str, length: int) -> str:

@@ -34,6 +34,11 @@ class LearningConfig(ExperienceConfig, frozen=True, kw_only=True):
     """How far the target network moves towards the online one at each step."""
     snapshots: Count = 6
 
+    @property
+    def snapshot_steps(self) -> set[int]:
+        """Early snapshots are poor rankers on purpose: the line needs a spread of agreements."""
+        return {round(step) for step in np.geomspace(self.steps, max(1, self.steps / 50), self.snapshots)}
+
 
 @dataclass(frozen=True)
 class Draw:
@@ -91,8 +96,7 @@ class Trainer:
             lambda done: config.learning_rate * (min(done / _WARM_UP, 1.01 - done) if config.anneal else 1),
             config.weight_decay,
             config.target_rate,
-            # Early snapshots are poor rankers on purpose: the line needs a spread of agreements.
-            set(np.geomspace(config.steps, max(1, config.steps / 50), config.snapshots).round().astype(int)),
+            config.snapshot_steps,
             epochs,
         )
 

@@ -13,7 +13,7 @@ from torch import Tensor
 from dialcli import progress
 from dialcli.dialogue import Choice
 from dialcli.experience.embeddings import Embedder
-from dialcli.experience.features import EmbeddingFeatures, Features
+from dialcli.experience.features import EmbeddingFeatures, Features, vectors_for
 from dialcli.experience.scenes import Scene, scenes
 from dialcli.games import game_of
 from dialcli.methods.batches import Batch, InputTable, Scales
@@ -81,6 +81,6 @@ class RankingModel:
 
     def _batches(self, choices: Sequence[Choice]) -> Iterator[tuple[Scene, Batch]]:
         prepared = list(scenes(choices, self.task))
-        vectors = self.embedder.embed(["", *(text for scene in prepared for text in self.features.texts(scene))])
+        vectors = vectors_for(prepared, self.features, self.embedder)
         for scene in progress.each("Scoring", prepared):
             yield scene, InputTable(self.features.compute(scene, vectors), self.device, self.scales).batch(slice(None))

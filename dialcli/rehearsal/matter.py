@@ -100,10 +100,11 @@ def prepare(papers: Papers, task: Task, loader: "Loader") -> Matter:
     stance = f"{task.roles['partner']} argues for the {papers.side}." if papers.side else ""
     facts = " ".join(filter(None, [stance, papers.facts or _gist(issues)]))
     aim = question or (issues[0].title if issues else "")
-    context = with_question(f"{facts}\n\n-", aim) if aim else facts
-    files = sorted(brief.file for brief in papers.briefs)
     if match := match_of(task):
         context = match.context(f"{papers.facts}\n\n{question}", papers.context, papers.limit)
+    else:
+        context = with_question(facts, aim) if aim else facts
+    files = sorted(brief.file for brief in papers.briefs)
     docket = next((brief.docket for brief in papers.briefs if brief.docket), "")
     key = digest(docket or papers.case or speech.words(papers.title or question or facts), papers.side)
     begun = speech.opening(question, _TITLE_WORDS)

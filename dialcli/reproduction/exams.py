@@ -9,7 +9,7 @@ import torch
 from dialcli import progress
 from dialcli.dialogue import Dialogue
 from dialcli.evaluation.trial import Trial
-from dialcli.experience.features import Features, Inputs, inputs_of, joined
+from dialcli.experience.features import Features, Inputs, inputs_of, joined, vectors_for
 from dialcli.experience.scenes import scenes
 from dialcli.files import digest
 from dialcli.methods.batches import InputTable
@@ -55,7 +55,7 @@ class Exam:
         fitted = [(name, hash(array.tobytes())) for name, array in features.arrays().items()]
         if (key := digest(type(features), fitted, model.embedder.encoder.key)) not in self._inputs:
             prepared = list(scenes((pool.choice for pool in self.trial.pools), model.task))
-            vectors = model.embedder.embed(["", *(text for scene in prepared for text in features.texts(scene))])
+            vectors = vectors_for(prepared, features, model.embedder)
             reading = progress.each("Reading held-out pools", prepared)
             self._inputs[key] = joined([inputs_of(scene, features, vectors) for scene in reading])
         return self._inputs[key]

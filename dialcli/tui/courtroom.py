@@ -11,11 +11,10 @@ from dialcli.rehearsal.clock import minutes_and_seconds
 from dialcli.rehearsal.reasons import reasons
 from dialcli.rehearsal.record import Entry
 from dialcli.rehearsal.session import Rehearsal
-from dialcli.tui.look import literal
+from dialcli.tui.look import MUTED, literal
 
 _COLOURS = "#d9a441", "#c58af9", "#7bc47f", "#f08fb0", "#5fd0c5", "#f29e6d", "#b8c85f", "#9aa7ff", "#d7b899"
 _LIGHTS = {"opening": "$secondary", "green": "$success", "white": "#ffffff", "red": "$error", "none": "$text-muted"}
-_MUTED = "$text-muted"
 
 
 class TurnView(Static):
@@ -26,8 +25,8 @@ class TurnView(Static):
     def __init__(self, rehearsal: Rehearsal, turn: Entry) -> None:
         colour, move = _colour(rehearsal, turn.speaker) if turn.role == "agent" else "$secondary", turn.move
         tags = [minutes_and_seconds(turn.seconds), "pressing" * bool(move and move.pressing), "cut off" * turn.cut_off]
-        head = literal(turn.speaker or "You", f"bold {colour}") + literal(f"  {' · '.join(filter(None, tags))}", _MUTED)
-        cited = [literal(f"↳ {source.citation}", f"italic {_MUTED}") for source in (move.sources if move else ())]
+        head = literal(turn.speaker or "You", f"bold {colour}") + literal(f"  {' · '.join(filter(None, tags))}", MUTED)
+        cited = [literal(f"↳ {source.citation}", f"italic {MUTED}") for source in (move.sources if move else ())]
         super().__init__(Content("\n").join([head, literal(turn.text), *cited]), classes=turn.role)
         self.turn = turn
         if turn.role == "agent":
@@ -54,9 +53,7 @@ def clock_face(rehearsal: Rehearsal, *, paused: bool) -> Content:
 def bench_line(rehearsal: Rehearsal) -> Content:
     """Who is asking; in a game, where it stands."""
     if board := rehearsal.board:
-        return Content("   ").join(
-            literal(f"{name} ", _MUTED) + literal(value, "bold") for name, value in board.items()
-        )
+        return Content("   ").join(literal(f"{name} ", MUTED) + literal(value, "bold") for name, value in board.items())
     speaking, role = (
         next((turn.speaker for turn in reversed(rehearsal.turns) if turn.speaker), ""),
         rehearsal.task.roles["agent"],
@@ -68,13 +65,13 @@ def bench_line(rehearsal: Rehearsal) -> Content:
         )
         for judge in rehearsal.panel
     ]
-    return Content.assemble((f"{rehearsal.rules.heat} bench ", _MUTED), *names)
+    return Content.assemble((f"{rehearsal.rules.heat} bench ", MUTED), *names)
 
 
 def issues_line(rehearsal: Rehearsal) -> Content:
     reached, count = len(rehearsal.reached), len(rehearsal.matter.issues)
     return (
-        Content.assemble(("issues ", _MUTED), ("■" * reached, "$primary"), ("□" * (count - reached), _MUTED))
+        Content.assemble(("issues ", MUTED), ("■" * reached, "$primary"), ("□" * (count - reached), MUTED))
         if count
         else Content()
     )
@@ -83,19 +80,19 @@ def issues_line(rehearsal: Rehearsal) -> Content:
 def why(rehearsal: Rehearsal, turn: Entry | None) -> Content:
     blocks = []
     for heading, rows in groupby(reasons(rehearsal, turn) if turn else (), key=lambda row: row[0]):
-        lines = [line for _, fact, detail in rows for line in (literal(fact), literal(detail, _MUTED)) if line.plain]
+        lines = [line for _, fact, detail in rows for line in (literal(fact), literal(detail, MUTED)) if line.plain]
         blocks.append(Content("\n").join([literal(heading, "bold $primary"), *lines]))
     idle = "This agent gives no reasons." if turn else "The reasons for each question will show here."
-    return Content("\n\n").join(blocks) if blocks else literal(idle, _MUTED)
+    return Content("\n\n").join(blocks) if blocks else literal(idle, MUTED)
 
 
 def the_case(rehearsal: Rehearsal) -> Content:
     matter, reached = rehearsal.matter, rehearsal.reached
     issues = [
-        literal("■ ", "$primary") + literal(issue.title) if issue in reached else literal(f"□ {issue.title}", _MUTED)
+        literal("■ ", "$primary") + literal(issue.title) if issue in reached else literal(f"□ {issue.title}", MUTED)
         for issue in matter.issues
     ]
-    briefs = [literal(each.file) + literal("  yours" if each.ours else "  theirs", _MUTED) for each in matter.filings]
+    briefs = [literal(each.file) + literal("  yours" if each.ours else "  theirs", MUTED) for each in matter.filings]
     blocks = {
         rehearsal.task.moot.labels.question: literal(matter.question),
         "Issues": Content("\n\n").join(issues),

@@ -16,9 +16,8 @@ from dialcli.errors import DialError
 from dialcli.progress import printable
 from dialcli.rehearsal import pages
 from dialcli.rehearsal.debrief import Debrief, Glance, Part, Quote
-from dialcli.tui.look import literal
+from dialcli.tui.look import MUTED, literal
 
-_MUTED = "$text-muted"
 _BAR = 20
 _SHORT_NAMES = {
     "concession": "Concessions",
@@ -96,11 +95,9 @@ class DebriefScreen(Screen[None]):
         if self._last_words:
             yield Static(literal(self._last_words, "bold $primary"), classes="closing")
         width, compared = max(len(figure.name) for figure in figures), figures[0].last_time is not None
-        head = [literal(f"{'now':>{width + 9}}{'last time':>11}", _MUTED)] * compared
+        head = [literal(f"{'now':>{width + 9}}{'last time':>11}", MUTED)] * compared
         rows = [
-            Content.assemble(
-                f"{each.name:{width}}", (f"{each.now:>9}", "bold"), (f"{each.last_time or '':>11}", _MUTED)
-            )
+            Content.assemble(f"{each.name:{width}}", (f"{each.now:>9}", "bold"), (f"{each.last_time or '':>11}", MUTED))
             for each in figures
         ]
         yield Static(Content("\n").join([*head, *rows]))
@@ -114,11 +111,11 @@ class DebriefScreen(Screen[None]):
 def _bar(answer: Glance, longest: int) -> Content:
     bar, remarks = "━" * (1 + _BAR * answer.words // longest), ", ".join(_SHORT_NAMES[name] for name in answer.parts)
     colour = "$warning" if remarks else "$secondary"
-    return Content.assemble((f"{answer.at:>5} ", _MUTED), (bar, colour), f" {answer.words} ", (remarks.lower(), colour))
+    return Content.assemble((f"{answer.at:>5} ", MUTED), (bar, colour), f" {answer.words} ", (remarks.lower(), colour))
 
 
 def _entry(part: Part) -> Content:
-    return literal(f"{_SHORT_NAMES.get(part.name, part.title):17}{len(part.items):2}", "" if part.items else _MUTED)
+    return literal(f"{_SHORT_NAMES.get(part.name, part.title):17}{len(part.items):2}", "" if part.items else MUTED)
 
 
 def _findings(part: Part) -> list[Static]:
@@ -131,4 +128,4 @@ def _findings(part: Part) -> list[Static]:
 
 
 def _quotation(quote: Quote) -> Static:
-    return Static(literal(f"{quote.origin}\n", _MUTED) + literal(quote.text), classes="quotation")
+    return Static(literal(f"{quote.origin}\n", MUTED) + literal(quote.text), classes="quotation")

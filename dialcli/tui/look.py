@@ -5,6 +5,7 @@ from textual.theme import Theme
 
 from dialcli.progress import printable
 
+MUTED = "$text-muted"
 THEME = Theme(
     name="chambers",
     primary="#d9a441",

@@ -10,7 +10,7 @@ from dialcli import progress
 from dialcli.dialogue import Choice, Dialogue
 from dialcli.experience.decisions import Decision, decisions, episodes_of
 from dialcli.experience.embeddings import Embedder
-from dialcli.experience.features import Features, inputs_of
+from dialcli.experience.features import Features, inputs_of, vectors_for
 from dialcli.experience.pools import DISTRACTORS, Pool, shuffled
 from dialcli.experience.scenes import scenes
 from dialcli.experience.transitions import ExperienceConfig, Transitions, chained
@@ -64,7 +64,7 @@ class Bargaining:
                 choices += [_among_moves(each, options, chance) for each in episode]
             earnings += [its] * (2 if config.contrasts else 1)
         prepared = list(scenes(choices, self.task))
-        vectors = embedder.embed(["", *(text for scene in prepared for text in features.texts(scene))])
+        vectors = vectors_for(prepared, features, embedder)
         return chained(
             [inputs_of(scene, features, vectors) for scene in prepared],
             np.concatenate(earnings),

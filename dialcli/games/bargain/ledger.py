@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import lru_cache, reduce
-from typing import Literal
+from typing import Literal, get_args
 
 from dialcli.dialogue import Role, State
 from dialcli.games.bargain.meaning import agrees, prices_meant
@@ -10,7 +10,7 @@ from dialcli.tasks.bargain.listing import ACCEPT, QUIT, REJECT, Listing, listing
 from dialcli.tasks.bargain.prices import amount
 
 Act = Literal["talk", "propose", "insist", "agree", "offer", "accept", "reject", "quit"]
-ACTS: tuple[Act, ...] = ("talk", "propose", "insist", "agree", "offer", "accept", "reject", "quit")
+ACTS: tuple[Act, ...] = get_args(Act)
 _FORMAL: dict[str, Act] = {ACCEPT: "accept", REJECT: "reject", QUIT: "quit"}
 
 

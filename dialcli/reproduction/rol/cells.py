@@ -155,6 +155,6 @@ def _line(source: _Source, target: Sitting, rows: np.ndarray) -> Calibration | N
 
 
 def _snapshot_steps(method: RankingMethod) -> list[int]:
-    """As training spaces them. A tuned method keeps those of its last stage, which follows the imitation."""
-    before, steps = (method.steps, method.tuning.steps) if isinstance(method, TunedMethod) else (0, method.steps)
-    return sorted({before + round(step) for step in np.geomspace(steps, max(1, steps / 50), method.snapshots)})
+    """A tuned method keeps those of its last stage, which follows the imitation."""
+    before, stage = (method.steps, method.tuning) if isinstance(method, TunedMethod) else (0, method)
+    return sorted(before + step for step in stage.snapshot_steps)

@@ -6,6 +6,9 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+# Before torch imports Triton, which reads it once.
+os.environ["TRITON_INTERPRET"] = "1"
+
 import pytest
 import torch
 import transformers

@@ -18,9 +18,7 @@ def choose(flag: str | None, *, has_cuda: Callable[[], bool], backend: str) -> s
     if wanted != "cpu" and has_cuda():
         return "cuda"
     if wanted == "cuda":
-        raise DialError(
-            f"{backend} cannot use CUDA here. Run `make cuda` on a machine with a card, or use --device cpu."
-        )
+        raise DialError(f"{backend} cannot use CUDA here. `dialcli doctor` says why; or use --device cpu.")
     return "cpu"
 
 

@@ -16,6 +16,8 @@ _BYTES_AN_ADAPTER_WEIGHT = 28
 """Itself, its gradient, two moments, and copies for checkpoints."""
 _LIBRARIES_GIGABYTES = 1.0
 _SHARE_OF_PEAK = {"cpu": 0.6, "cuda": 0.3}
+_LEAST_SECONDS_A_TURN = {"cpu": 0, "cuda": 0.6}
+"""A fast GPU waits for Python to launch its work."""
 _PROBE_SIDE = {"cpu": 768, "cuda": 4096}
 
 
@@ -26,10 +28,11 @@ def gigabytes(billions: float, tokens: int, rank: int, device: str) -> float:
     return _LIBRARIES_GIGABYTES + a_weight * billions + grown * math.sqrt(billions) / 1e9
 
 
-def minutes(billions: float, tokens: int, device: str) -> float:
+def minutes(billions: float, turns: int, tokens: int, device: str) -> float:
     """Frozen weights need no gradient of their own, so a token costs two passes, and three on a GPU."""
     operations = 2e9 * billions * tokens * (3 if device == "cuda" else 2)
-    return operations / (_SHARE_OF_PEAK[device] * _operations_a_second(device)) / 60
+    seconds = operations / (_SHARE_OF_PEAK[device] * _operations_a_second(device))
+    return turns * max(seconds, _LEAST_SECONDS_A_TURN[device]) / 60
 
 
 def require_room(name: str, billions: float, tokens: int, rank: int, device: str) -> float:

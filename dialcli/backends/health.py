@@ -1,10 +1,27 @@
-"""Whether each backend loads, and which device it would take."""
+"""Where each backend really runs, told from a real operation."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+import shutil
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import msgspec
 
 from dialcli.backends import device
 from dialcli.errors import DialError
+from dialcli.settings import setting
+
+_REINSTALL = "pip install --force-reinstall --no-cache-dir"
+_FOR_CUDA = {
+    "torch": f"{_REINSTALL} torch (on Windows, the CUDA build from PyTorch's own site)",
+    "onnxruntime": f'pip uninstall -y onnxruntime; {_REINSTALL} "onnxruntime-gpu[cuda,cudnn]"',
+    "llama.cpp": f"CMAKE_ARGS=-DGGML_CUDA=on {_REINSTALL} --no-deps --no-binary llama-cpp-python llama-cpp-python "
+    "(it needs the CUDA toolkit's nvcc)",
+}
+_WIDTH = 64
 
 
 @dataclass(frozen=True)
@@ -12,39 +29,95 @@ class Health:
     version: str = ""
     device: str | None = None
     problem: str | None = None
+    remedy: str | None = None
+    """The command that puts it on the card, if there is one that it does not use."""
 
 
 def check_backends(flag: str | None) -> dict[str, Health]:
-    checks = {"torch": _torch, "onnxruntime": _onnxruntime, "llama.cpp": _llama}
-    return {name: _guarded(check, flag) for name, check in checks.items()}
+    wanted = setting("device", flag) or "auto"
+    with ThreadPoolExecutor() as pool:
+        found = dict(zip(_CHECKS, pool.map(lambda name: _apart(name, wanted), _CHECKS), strict=True))
+    if wanted == "cpu" or not shutil.which("nvidia-smi"):
+        return found
+    return {
+        name: each if each.device == "cuda" else replace(each, remedy=_FOR_CUDA[name]) for name, each in found.items()
+    }
 
 
-def _guarded(check: Callable[[str | None], Health], flag: str | None) -> Health:
-    try:
-        return check(flag)
-    except DialError as error:
-        return Health(problem=str(error))
-    except (ImportError, OSError, RuntimeError) as error:
-        return Health(problem=f"{error}. Install it again.")
+def _apart(name: str, wanted: str) -> Health:
+    """In a process of its own: a build for another card or processor aborts at its first operation."""
+    done = subprocess.run([sys.executable, "-P", "-m", __name__, name, wanted], capture_output=True, text=True)
+    if done.returncode:
+        cause = (done.stderr.strip().splitlines() or [f"it ended with status {done.returncode}"])[-1]
+        return Health(problem=f"{cause}. Install it again.")
+    return msgspec.json.decode(done.stdout.splitlines()[-1], type=Health)
 
 
-def _torch(flag: str | None) -> Health:
+def _torch(wanted: str) -> Health:
     import torch
 
-    return Health(str(torch.__version__), torch.ones(1, device=device.torch_device(flag)).device.type)
+    matrix = torch.eye(2, device=device.torch_device(wanted))
+    product = matrix @ matrix
+    assert product.trace().item() == 2, "a matrix product came out wrong"
+    return Health(str(torch.__version__), product.device.type)
 
 
-def _onnxruntime(flag: str | None) -> Health:
+def _onnxruntime(wanted: str) -> Health:
+    import numpy as np
     import onnxruntime
 
     from dialcli.backends import onnx_model
 
-    return Health(onnxruntime.__version__, onnx_model.choose_device(flag))
+    session = onnx_model.probe_session(where := onnx_model.choose_device(wanted))
+    assert session.run(None, {"x": np.eye(2, dtype=np.float32)})[0].trace() == 2, "a matrix product came out wrong"
+    return Health(onnxruntime.__version__, where)
 
 
-def _llama(flag: str | None) -> Health:
+def _llama(wanted: str) -> Health:
     import llama_cpp
 
-    from dialcli.backends import llama
+    from dialcli.backends.llama_loading import Weights, choose_device
 
-    return Health(llama_cpp.__version__, llama.choose_device(flag))
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        weights = Weights(_one_layer(Path(folder) / "probe.gguf"), where := choose_device(wanted))
+        parameters = llama_cpp.llama_context_default_params()
+        parameters.offload_kqv = parameters.op_offload = where == "cuda"
+        context = llama_cpp.llama_init_from_model(weights.pointer, parameters)
+        tokens = (llama_cpp.llama_token * 1)(0)
+        assert context and not llama_cpp.llama_decode(context, llama_cpp.llama_batch_get_one(tokens, 1)), "no decoding"
+        assert llama_cpp.llama_get_logits_ith(context, -1)[0] > 0, "a token was decoded wrongly"
+        llama_cpp.llama_free(context)
+    return Health(llama_cpp.__version__, where)
+
+
+def _one_layer(path: Path) -> Path:
+    """A Llama whose every weight is 0.1."""
+    import gguf
+    import numpy as np
+
+    writer = gguf.GGUFWriter(path, "llama")
+    writer.add_tokenizer_model("none")
+    for add in (writer.add_vocab_size, writer.add_context_length, writer.add_embedding_length):
+        add(_WIDTH)
+    writer.add_feed_forward_length(_WIDTH)
+    writer.add_block_count(1)
+    writer.add_head_count(1)
+    writer.add_layer_norm_rms_eps(1e-5)
+    layer = ["attn_norm", "attn_q", "attn_k", "attn_v", "attn_output", "ffn_norm", "ffn_gate", "ffn_up", "ffn_down"]
+    for name in ["token_embd", "output_norm", *(f"blk.0.{part}" for part in layer)]:
+        writer.add_tensor(f"{name}.weight", np.full([_WIDTH] * (1 if "norm" in name else 2), 0.1, np.float32))
+    writer.write_header_to_file()
+    writer.write_kv_data_to_file()
+    writer.write_tensors_to_file()
+    writer.close()
+    return path
+
+
+_CHECKS = {"torch": _torch, "onnxruntime": _onnxruntime, "llama.cpp": _llama}
+
+if __name__ == "__main__":
+    try:
+        health = _CHECKS[sys.argv[1]](sys.argv[2])
+    except DialError as error:
+        health = Health(problem=str(error))
+    print(msgspec.json.encode(health).decode())

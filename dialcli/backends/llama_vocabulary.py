@@ -19,7 +19,9 @@ _MARKUP = llama_cpp.LLAMA_TOKEN_ATTR_CONTROL | llama_cpp.LLAMA_TOKEN_ATTR_USER_D
 
 
 class Vocabulary:
-    def __init__(self, model: Any, name: str) -> None:
+    def __init__(self, model: Any, name: str, owner: object = None) -> None:
+        """`owner` frees the model when it is dropped."""
+        self._owner = owner
         self._vocab = llama_cpp.llama_model_get_vocab(model)
         if not (template := llama_cpp.llama_model_chat_template(model, None)):
             raise DialError(f"{name} has no chat template. Choose the model's Instruct version.")

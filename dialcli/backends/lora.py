@@ -46,7 +46,12 @@ class Student:
             if kind not in _ARCHITECTURES:
                 raise DialError(f"Only Llama and Mistral models can be tuned, and {source} is '{kind}'.")
             frozen = transformers.AutoModelForCausalLM.from_pretrained(
-                folder, dtype=torch.bfloat16 if frugal else torch.float32, device_map=device, use_safetensors=True
+                folder,
+                dtype=torch.bfloat16 if frugal else torch.float32,
+                device_map=device,
+                use_safetensors=True,
+                # Or, on a GPU, transformers fetches code from the hub and runs it.
+                use_kernels=False,
             )
         except (OSError, ValueError) as error:
             raise DialError(f"{source} is no checkpoint with safetensors weights: {error}") from error

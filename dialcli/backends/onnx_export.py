@@ -11,7 +11,7 @@ from sentence_transformers import SentenceTransformer
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 MAX_TOKENS = 256
-_LOADING = {"dtype": torch.float32, "attn_implementation": "eager"}
+_LOADING = {"dtype": torch.float32, "attn_implementation": "eager", "use_kernels": False}
 
 
 class _Encoder(torch.nn.Module):

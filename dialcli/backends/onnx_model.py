@@ -32,13 +32,13 @@ _REMEDIES = {
 
 
 class OnnxModel:
-    """fp32 on CUDA, int8 on a CPU. A text that is too long keeps its end."""
+    """fp16 on CUDA, int8 on a CPU. A text that is too long keeps its end."""
 
     def __init__(self, kind: Kind, name: str, device_flag: str | None) -> None:
         self.name = str(Path(name).resolve()) if Path(name).is_dir() else name
         self.device = choose_device(device_flag)
         folder = exported(kind, self.name)
-        self.precision = "fp32" if self.device == "cuda" else "int8"
+        self.precision = "fp16" if self.device == "cuda" else "int8"
         self.key = digest(folder.name, self.precision)
         self._facts = json.loads((folder / "encoder.json").read_text())
         self.width: int = self._facts["width"]
@@ -46,7 +46,9 @@ class OnnxModel:
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(self._facts["max_tokens"], direction="left")
         self._tokenizer.encode_special_tokens = True
-        self._session = _open(folder / f"{self.precision}.onnx", self.device)
+        self._session = open_session(halved(folder) if self.device == "cuda" else folder / "int8.onnx", self.device)
+        if self.device == "cuda" and _CUDA not in self._session.get_providers():
+            raise DialError(f"ONNX Runtime could not put {name} on the GPU. Free its memory, or use --device cpu.")
 
     def _run(self, tokens: Sequence[list[int]]) -> np.ndarray:
         ids = np.full((len(tokens), max(1, *map(len, tokens))), self._facts["pad_id"], dtype=np.int64)
@@ -66,14 +68,19 @@ def _runs_on_cuda() -> bool:
     """The GPU build lists CUDA even with no card or libraries, so only an open session tells."""
     if _CUDA not in onnxruntime.get_available_providers() or not shutil.which("nvidia-smi"):
         return False
+    onnxruntime.preload_dlls()
+    return _CUDA in probe_session("cuda").get_providers()
+
+
+def probe_session(where: str) -> onnxruntime.InferenceSession:
+    """It squares a 2 by 2 matrix `x`."""
     import onnx.parser
 
-    onnxruntime.preload_dlls()
-    probe = '<ir_version: 8, opset_import: ["" : 17]> probe (float[2] x) => (float[2] y) { y = Relu(x) }'
-    return _CUDA in _open(onnx.parser.parse_model(probe).SerializeToString(), "cuda").get_providers()
+    probe = '<ir_version: 8, opset_import: ["" : 17]> probe (float[2,2] x) => (float[2,2] y) { y = MatMul(x, x) }'
+    return open_session(onnx.parser.parse_model(probe).SerializeToString(), where)
 
 
-def _open(model: Path | bytes, where: str) -> onnxruntime.InferenceSession:
+def open_session(model: Path | bytes, where: str) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.log_severity_level = 3
     options.intra_op_num_threads = device.cores()
@@ -82,7 +89,22 @@ def _open(model: Path | bytes, where: str) -> onnxruntime.InferenceSession:
     providers = [_CUDA] * (where == "cuda") + ["CPUExecutionProvider"]
     # ONNX Runtime prints its fallback notice on stdout, where only results may go.
     with redirect_stdout(sys.stderr):
-        return onnxruntime.InferenceSession(model, options, providers=providers)
+        session = onnxruntime.InferenceSession(model, options, providers=providers)
+    # Or an error on the card would move the work to the CPU unannounced.
+    session.disable_fallback()
+    return session
+
+
+def halved(folder: Path) -> Path:
+    """The exported model in fp16. It is made at first use, as most machines never need it."""
+    with lock_beside(path := folder / "fp16.onnx"):
+        if not path.exists():
+            import onnx
+            from onnxruntime.transformers.float16 import convert_float_to_float16
+
+            with staged(path) as building:
+                onnx.save(convert_float_to_float16(onnx.load(folder / "fp32.onnx"), keep_io_types=True), building)
+    return path
 
 
 def exported(kind: Kind, name: str) -> Path:

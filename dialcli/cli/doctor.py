@@ -1,5 +1,4 @@
 import platform
-import shutil
 
 import typer
 
@@ -42,7 +41,7 @@ def doctor(
         for name, each in backends.items():
             if each.problem:
                 output.say(f"{name}: {each.problem}", "red")
-        if shutil.which("nvidia-smi") and any(each.device == "cpu" for each in backends.values()):
-            output.say("An NVIDIA driver is installed. To use the card, see `make cuda` in docs/models.md.")
+            if each.remedy:
+                output.say(f"{name} does not use the NVIDIA card. To mend that: {each.remedy}")
     if any(each.problem for each in backends.values()):
         raise typer.Exit(1)

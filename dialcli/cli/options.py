@@ -59,7 +59,7 @@ def choose_llm(
     if name := setting("llm", flag) or default:
         model = find_llm(workspace, name)
     else:
-        from dialcli.backends.llama import choose_device
+        from dialcli.backends.llama_loading import choose_device
 
         model = catalog.default(on_gpu=choose_device(device) == "cuda")
     if model.needs_consent:

@@ -3,18 +3,16 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from dialcli.experience.transitions import ExperienceConfig, Transitions
 from dialcli.methods.batches import Batch, InputTable, Scales
 from dialcli.methods.loop import Count, Dropout, Schedule, Share, Weight, Weights, optimise
 from dialcli_kernels.ensemble import Ensemble
-
-_Network = TypeVar("_Network", bound=nn.Module)
+from dialcli_kernels.stepping import Network
 
 _WARM_UP = 0.1
 _SEEDS_A_STAGE = 7919
@@ -84,8 +82,8 @@ class Trainer:
         self,
         label: str,
         config: LearningConfig,
-        network: _Network,
-        loss: Callable[[_Network, _Network, Draw], Tensor],
+        network: Network,
+        loss: Callable[[Network, Network, Draw], Tensor],
         checkpoint: Path,
         epochs: int = 1,
     ) -> list[Weights]:
@@ -100,7 +98,7 @@ class Trainer:
             epochs,
         )
 
-        def loss_on(online: _Network, target: _Network, rows: Tensor) -> Tensor:
+        def loss_on(online: Network, target: Network, rows: Tensor) -> Tensor:
             draw = Draw(self._table, rows, self._rewards[rows], self._following[rows], config.dropout)
             return loss(online, target, draw)
 

@@ -173,6 +173,7 @@ class SoftActorCritic(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_
             self.target_rate,
             [updates],
             faster={"critics": faster, "temperature": faster},
+            replayable=False,
         )
         loop.optimise("Playing and learning", networks, loss, rows_before, schedule, seed=seed, checkpoint=checkpoint)
         rows_before(updates)

@@ -14,7 +14,7 @@ import torch
 from torch import Tensor, nn
 
 from dialcli import progress
-from dialcli.backends import catalog, footprint
+from dialcli.backends import catalog, footprint, llama_loading
 from dialcli.backends.encoder import DEFAULT_ENCODER
 from dialcli.backends.llama import Llama
 from dialcli.backends.llm import LanguageModel, Message
@@ -92,7 +92,7 @@ class Teaching(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
             raise DialError(f"{source} is not the model {base.name}. Give --set checkpoint the one it was made from.")
         steps = self._steps(len(lessons))
         checkpoint = job.checkpoints / f"adapter-{digest(base.key, lessons)}.safetensors"
-        losses = self._learn(student, lessons, steps, job.seed, checkpoint)
+        losses = self.learn(student, lessons, steps, job.seed, checkpoint)
         report = {"llm": base.name, "checkpoint": source, "turns": len(lessons), "steps": steps}
         origin = {"begun_from": base.label} if begun else {}
         adapter = student.adapter()
@@ -122,8 +122,9 @@ class Teaching(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
                 "or that of a folder."
             )
         billions = base.billions or Llama(base, "cpu").billions
+        llama_loading.make_way(math.inf)
         needed = footprint.require_room(base.name, billions, base.prompt_tokens, self.rank, job.device)
-        minutes = footprint.minutes(billions, draws * base.prompt_tokens, job.device)
+        minutes = footprint.minutes(billions, draws, base.prompt_tokens, job.device)
         progress.note(f"Tuning {base.label} takes about {needed:.1f} GB, and up to about {math.ceil(minutes):,} min.")
         missing = 2 * billions * (not catalog.has_checkpoint(source)) + base.needs_consent * (base.gigabytes or 0)
         if missing >= catalog.UNASKED_GIGABYTES:
@@ -131,7 +132,7 @@ class Teaching(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
             job.permit(f"Tuning {base.name} takes {missing:.1f} GB of downloads, under the {terms}.")
         return str(Path(source).expanduser().resolve()) if Path(source).expanduser().is_dir() else source
 
-    def _learn(self, student: Student, lessons: Sequence[Lesson], steps: int, seed: int, checkpoint: Path) -> Tensor:
+    def learn(self, student: Student, lessons: Sequence[Lesson], steps: int, seed: int, checkpoint: Path) -> Tensor:
         """Return the mean loss of a token at each step, unweighted."""
         learnt = nn.ModuleDict({"adapter": student.weights})
         # As buffers they outlive a kill.
@@ -155,7 +156,16 @@ class Teaching(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
             return self.learning_rate * min(share / _WARMING_SHARE, 1 - share + 1 / steps)
 
         schedule = loop.Schedule(
-            steps, self.batch, rate, 0, 0, [steps], in_order=True, clip=1, steps_a_checkpoint=_STEPS_A_CHECKPOINT
+            steps,
+            self.batch,
+            rate,
+            0,
+            0,
+            [steps],
+            in_order=True,
+            clip=1,
+            steps_a_checkpoint=_STEPS_A_CHECKPOINT,
+            replayable=False,
         )
         loop.optimise("Tuning", learnt, loss, len(lessons), schedule, seed=seed, checkpoint=checkpoint)
         return losses

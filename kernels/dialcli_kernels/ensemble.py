@@ -1,5 +1,7 @@
 """An ensemble of three-layer networks that scores candidates, all members in one batched step."""
 
+from collections.abc import Callable
+
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import gelu
@@ -28,7 +30,7 @@ class Ensemble(nn.Module):
 
     def forward(self, states: Tensor, actions: Tensor, dropout: float = 0.0) -> Tensor:
         """States [batch, width] and actions [batch, candidate, width] give [member, batch, candidate, head]."""
-        hidden = torch.einsum("bka,amh->mbkh", actions, self.action_weight) + self._project(states)[:, :, None]
+        hidden = torch.einsum("bka,amh->mbkh", actions, self.action_weight) + self.project(states)[:, :, None]
         hidden = gelu(hidden)
         if dropout:
             # One mask for all of a state's candidates, which are compared with one another.
@@ -37,7 +39,15 @@ class Ensemble(nn.Module):
 
     def chosen(self, states: Tensor, actions: Tensor) -> Tensor:
         """Each member's own action, [member, batch, width], gives [member, batch, head]."""
-        return self._finish(gelu(torch.baddbmm(self._project(states), actions, self.action_weight.transpose(0, 1))))
+        return self._finish(gelu(torch.baddbmm(self.project(states), actions, self.action_weight.transpose(0, 1))))
+
+    @torch.no_grad()
+    def score_candidates(
+        self, score: Callable[[Tensor], Tensor], states: Tensor, actions: Tensor, mask: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        """Scores [member, batch, candidate], and the best that the mask admits. `score` is linear in the heads."""
+        scores = score(self(states, actions))
+        return scores, masked_argmax(scores, mask)
 
     @classmethod
     def from_weights(cls, weights: dict[str, Tensor]) -> "Ensemble":
@@ -46,7 +56,7 @@ class Ensemble(nn.Module):
         ensemble.load_state_dict(weights)
         return ensemble
 
-    def _project(self, states: Tensor) -> Tensor:
+    def project(self, states: Tensor) -> Tensor:
         return torch.einsum("bs,smh->mbh", states, self.state_weight) + self.first_bias
 
     def _finish(self, hidden: Tensor) -> Tensor:

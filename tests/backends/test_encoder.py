@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sentence_transformers import SentenceTransformer
 
-from dialcli.backends import device
+from dialcli.backends import device, health, onnx_model
 from dialcli.backends.encoder import DEFAULT_ENCODER, Encoder
 from dialcli.errors import DialError
 from dialcli.experience.embeddings import Embedder
@@ -58,3 +58,19 @@ def test_cuda_that_is_asked_for_and_absent_is_an_error():
     assert [device.choose(flag, has_cuda=lambda: True, backend="x") for flag in (None, "cpu")] == ["cuda", "cpu"]
     with pytest.raises(DialError, match="--device cpu"):
         device.choose("cuda", has_cuda=lambda: False, backend="x")
+
+
+def test_the_fp16_model_of_a_gpu_agrees_with_the_exported_one():
+    encoder, folder, found = Encoder(device_flag="cpu"), onnx_model.exported("encoder", DEFAULT_ENCODER), []
+    for path in (folder / "fp32.onnx", onnx_model.halved(folder)):
+        encoder._session = onnx_model.open_session(path, "cpu")
+        found.append(next(encoder.batches(["Is it a home?", "Why was no warrant sought before they went aboard?"]))[1])
+    assert (found[0] * found[1]).sum(axis=1).min() > 0.999
+
+
+def test_a_backend_that_misses_the_card_gets_the_command_that_mends_it(monkeypatch):
+    monkeypatch.setattr(health.shutil, "which", lambda name: name)
+    monkeypatch.setattr(health, "_apart", lambda name, _: health.Health("1", "cuda" if name == "torch" else "cpu"))
+    found = health.check_backends("auto")
+    assert found["torch"].remedy is None and "-DGGML_CUDA=on" in found["llama.cpp"].remedy
+    assert not any(each.remedy for each in health.check_backends("cpu").values())

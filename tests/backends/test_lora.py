@@ -1,3 +1,6 @@
+import shutil
+import weakref
+
 import gguf
 import llama_cpp
 import msgspec
@@ -6,7 +9,7 @@ import pytest
 import torch
 from scipy.special import rel_entr, softmax
 
-from dialcli.backends import catalog, footprint
+from dialcli.backends import catalog, footprint, llama_loading
 from dialcli.backends.llama import Llama
 from dialcli.backends.llama_context import Token
 from dialcli.backends.llama_vocabulary import Vocabulary
@@ -19,8 +22,8 @@ ASKED = [Message("user", "Ask counsel whether a moored houseboat is a home.")]
 
 def next_token(llm):
     sequence, prompt = llm._evaluate_prompt(ASKED)
-    llm._context.feed([Token(prompt[-1], len(prompt) - 1, sequence, True)])
-    return softmax(llm._context.logits(-1).astype(float))
+    llm._loaded.context.feed([Token(prompt[-1], len(prompt) - 1, sequence, True)])
+    return softmax(llm._loaded.context.logits(-1).astype(float))
 
 
 def disturbed(student, size):
@@ -44,7 +47,7 @@ def test_llama_cpp_runs_the_very_model_that_torch_tuned(llm, tmp_path):
     loaded = Llama(tuned(base, tmp_path))
     apart, from_base = (rel_entr(wanted, next_token(each)).sum() for each in (loaded, llm))
     assert apart < 0.05 and from_base > max(0.1, 4 * apart)
-    assert loaded.key != llm.key == loaded.untuned.key and loaded._weights == llm._weights
+    assert loaded.key != llm.key == loaded.untuned.key and loaded._loaded.weights is llm._loaded.weights
     assert rel_entr(next_token(loaded.untuned), next_token(llm)).sum() < from_base / 4
 
 
@@ -66,6 +69,23 @@ def test_the_frugal_way_of_a_gpu_gives_the_same_gradients(tiny):
         gradients.append(torch.cat([each.grad.flatten() for each in student.weights]))
     assert student.model.is_activation_checkpointing and student.model.dtype == torch.bfloat16
     assert torch.cosine_similarity(*gradients, dim=0) > 0.98
+
+
+def test_tuning_fetches_no_code_from_the_hub(tiny):
+    assert not Student(tiny.source, 4, "cpu", frugal=False).model.use_kernels
+
+
+def test_on_a_full_card_models_take_turns_and_come_back_unchanged(tiny, tmp_path, monkeypatch):
+    free = [1e12]
+    monkeypatch.setattr(llama_loading, "_offloads_to_gpu", lambda: True)
+    monkeypatch.setattr(llama_loading, "free_on_card", lambda: free[0])
+    first, second = (Llama(catalog.find(str(shutil.copy(tiny.path, tmp_path / name))), "cuda") for name in "ab")
+    before, weights = first.surprise(ASKED, ["Is it?"]), weakref.ref(first._loaded.weights)
+    assert first in llama_loading._LOADED and second in llama_loading._LOADED
+    free[0] = 0
+    third = Llama(tiny, "cuda")
+    assert weights() is None and second not in llama_loading._LOADED
+    assert first.surprise(ASKED, ["Is it?"]) == before and third not in llama_loading._LOADED
 
 
 def test_a_damaged_adapter_is_named(tiny, tmp_path):

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from dialcli.ingest.domain_classifier import WEIGHTS, DomainClassifier
-from dialcli.ingest.pipeline import read
+from dialcli.ingest.formats import read
 from dialcli.ingest.reader import Found
 from dialcli.ingest.scdb import SupremeCourtDatabase
 from dialcli.metrics.intervals import clustered_mean

@@ -99,6 +99,8 @@ class Cue:
     """To be borne in mind, in place of a fact of the context."""
     ready: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """Whole turns to choose from, by act. With any, no other act is planned."""
+    offered: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """Whole turns that compete with those that are written, by act."""
     lead: str = ""
     """With one, the agent goes on from it in its own words, and takes a ready turn only if they fail."""
     quotation: str = ""

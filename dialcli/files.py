@@ -2,17 +2,34 @@
 
 import hashlib
 import json
+import math
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import charset_normalizer
 from filelock import FileLock
+
+from dialcli.errors import DialError
+
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 
 
 def digest(*parts: object) -> str:
     """A cache key for everything that shapes a result."""
     return hashlib.sha256(json.dumps(parts, default=str, sort_keys=True).encode()).hexdigest()[:32]
+
+
+def as_text(data: bytes) -> str:
+    """Few encodings are on offer: among many, a short Western text passes for an Eastern one."""
+    fitting = charset_normalizer.from_bytes(
+        data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
+    )
+    found = max(fitting, key=lambda each: "utf_8" in each.could_be_from_charset and b"\0" not in data, default=None)
+    if found is None or "\0" in (text := str(found).rstrip("\0\x1a")):
+        raise DialError("is not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8")
+    return text
 
 
 @contextmanager

@@ -39,7 +39,7 @@ class Guards:
         # A small model carries an example's subject into the case at hand.
         shown = _spelt(" ".join(set(speech.words(" ".join(self._examples))) - ENGLISH_STOP_WORDS))
         self._foreign = {word for word in shown - self._material if len(word) > 4}
-        self._common = _spelt(task.guards.common_names)
+        self._common = _spelt(f"{task.guards.common_names} {task.guards.givens}")
 
     @property
     def texts(self) -> list[str]:
@@ -70,10 +70,20 @@ class Guards:
             return "echoes the quotation"
         if self._quotation and meaning @ vectors.of([self._quotation])[0] < _SAME_SUBJECT:
             return "strays from the quotation"
+        if presumed := self.presumed(text):
+            return f"speaks of what was not said: {presumed}"
         if unknown := self._unknown_authority(text):
             return f"cites what is not in the case: {unknown}"
         if self._states_facts and len({word for word in _spelt(" ".join(own)) - self._material if len(word) > 4}) > 1:
             return "states facts that are not in the case"
+        return None
+
+    def presumed(self, text: str) -> str | None:
+        """Such as "your operation", where nobody has mentioned one."""
+        for found in re.finditer(self._task.guards.presuming, text, re.IGNORECASE):
+            words = found[found.lastindex or 0]
+            if not (_spelt(words) & self._common or _spelt(words.partition(" ")[0]) <= self._material):
+                return found[0]
         return None
 
     def _unknown_authority(self, text: str) -> str | None:

@@ -47,7 +47,7 @@ class Listener:
 
     @classmethod
     def shipped(cls, task: Task, embedder: Embedder, entailment: Entailment) -> "Listener":
-        return cls(task, embedder, entailment, shipped_heads(task.name, "listener"))
+        return cls(task, embedder, entailment, shipped_heads(task.extends, "listener"))
 
     def hear(self, state: State, question: str, settled: Callable[[str], bool], reluctance: float) -> Heard | None:
         """Judge the state's last turn as an answer to `question`.

@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -88,7 +88,14 @@ class Loader:
         return ranker
 
     def speaker(
-        self, name: str, task: Task, model: LanguageModel, seed: int = 0, *, with_examples: bool = True
+        self,
+        name: str,
+        task: Task,
+        model: LanguageModel,
+        seed: int = 0,
+        *,
+        with_examples: bool = True,
+        improvises: bool = True,
     ) -> Agent:
         """`model` serves unless the agent brings its own."""
         read = Name.read(self.workspace, name)
@@ -107,21 +114,26 @@ class Loader:
         if read.mind.partition(":")[0] in (RULES, FIXED) or self.parts(name).steerer:
             raise DialError(f"{name} cannot speak in the task {task.name}. Name {BENCH}, or a run of that task.")
         model = self.voices.of(name, model)
+        from dialcli.agents.interviewing import Interviewer
         from dialcli.agents.listening import Listener
         from dialcli.agents.pressing import Presser
         from dialcli.agents.speaking import Speaker
-        from dialcli.experience.labeller import SmallLabeller
+        from dialcli.experience.labelling import small_labeller
 
         parts = self.parts(name, speaking=True)
         assert parts.ranker
-        labeller = SmallLabeller.shipped(task, self.embedder)
-        presser = Presser(task, Listener.shipped(task, self.embedder, self.entailment))
+        planner = parts.planner if parts.planner and parts.planner.task.extends == task.extends else None
+        if planner is None and any(run.record.method == "dual" for run in runs_of(self.workspace, name)):
+            raise DialError(f"{name} plans the acts of another task than {task.name}. Train dual on this corpus.")
         # With `random` the pick is a random survivor, and nothing else.
         varies = not isinstance(parts.ranker, RandomRanker)
-        examples = self._examples(task) if with_examples else None
-        return Speaker(
-            task, model, self.embedder, parts.ranker, parts.planner, labeller, presser, examples, varies, seed=seed
-        )
+        task = planner.task if planner and task.own_acts else task
+        labeller = small_labeller(task, self.embedder) if planner else None
+        speaker = Speaker(task, model, self.embedder, parts.ranker, planner, labeller, varies=varies, seed=seed)
+        if task.own_acts:
+            return Interviewer(speaker, improvises)
+        presser = Presser(task, Listener.shipped(task, self.embedder, self.entailment))
+        return replace(speaker, presser=presser, examples=self._examples(task) if with_examples else None)
 
     def backbone(self, name: str, task: Task, prompts: Prompts, model: LanguageModel, seed: int = 0) -> "Replying":
         from dialcli.experience.backbone import Backbone
@@ -157,10 +169,10 @@ class Loader:
         """For a game that is played to an end. It needs no language model."""
         match, corpus = match_of(task), self._corpus_for(task)
         assert match
-        foreign = any(run.record.task != task.name for run in runs_of(self.workspace, name))
+        foreign = any(load_task(run.record.task).extends != task.extends for run in runs_of(self.workspace, name))
         if foreign or Name.read(self.workspace, name).voice:
             raise DialError(f"{name} cannot play {task.name}. Name a run that was trained on it, {RULES} or random.")
-        if corpus is None or corpus.task != task.name:
+        if corpus is None or load_task(corpus.task).extends != task.extends:
             raise DialError(
                 f"{name} takes its words from a corpus of the task {task.name}. Ingest one, or name it with --corpus."
             )
@@ -196,7 +208,7 @@ class Loader:
         from dialcli.agents.fewshot import Database, FewShot
 
         if task.name not in self._databases:
-            if (corpus := self._corpus_for(task)) is None or corpus.task != task.name:
+            if (corpus := self._corpus_for(task)) is None or load_task(corpus.task).extends != task.extends:
                 raise DialError(f"{FEWSHOT} draws on a corpus of the task {task.name}. Ingest one, or give --corpus.")
             # The corpus is in the workspace anyway, so its embeddings are kept even where the user's words are not.
             stored = Embedder(self.embedder.encoder, self.workspace.embeddings)
@@ -238,8 +250,9 @@ class Loader:
 
         if task.name not in self._gathered:
             corpus = self._corpus_for(task)
+            shown = task.repertoire.acts and not task.own_acts
             self._gathered[task.name] = (
-                Examples.gather(self.workspace, corpus, self.device) if corpus and task.repertoire.acts else None
+                Examples.gather(self.workspace, corpus, self.device) if corpus and shown else None
             )
         return self._gathered[task.name]
 

@@ -12,7 +12,8 @@ from dialcli.agents.writing import Intent, drafts
 from dialcli.backends.llm import LanguageModel
 from dialcli.dialogue import NO_CUE, Choice, Cue, Move, Plan, Ranker, State
 from dialcli.experience.embeddings import Embedder
-from dialcli.experience.labeller import Moment, SmallLabeller
+from dialcli.experience.labeller import Moment
+from dialcli.experience.labelling import Labeller
 from dialcli.files import digest
 from dialcli.methods.planner import Planner
 from dialcli.tasks import Task
@@ -29,7 +30,7 @@ class Speaker:
     embedder: Embedder
     ranker: Ranker
     planner: Planner | None = None
-    labeller: SmallLabeller | None = None
+    labeller: Labeller | None = None
     """Reads the agent's last turns for the planner."""
     presser: Presser | None = None
     examples: Examples | None = None
@@ -44,7 +45,8 @@ class Speaker:
         chance = random.Random(digest(state, self.seed))
         plan = self._plan(state, cue, chance)
         intent = self._intent(state, plan, cue, chance)
-        move = self._write(state, intent, chance) if cue.lead or not cue.ready else Move("")
+        offered = cue.offered.get(intent.act or "", ())
+        move = self._write(state, intent, offered, chance) if cue.lead or not cue.ready else Move("")
         if not move.text:
             move = replace(self._ready(state, intent.act, cue), rejected=move.rejected)
         elif cue.lead:
@@ -79,11 +81,12 @@ class Speaker:
         point = next_point(state, self.embedder, chance) if turning or overdue else None
         return Intent(plan.act, point, examples(plan.act, state, chance))
 
-    def _write(self, state: State, intent: Intent, chance: random.Random) -> Move:
+    def _write(self, state: State, intent: Intent, offered: tuple[str, ...], chance: random.Random) -> Move:
         """Its text is empty if no candidate passed the guards."""
         guards = Guards(state, self.task, intent)
         rejected: dict[str, str] = {}
-        for written in islice(drafts(state, intent, self.task, self.model, self.candidates, chance), _BATCHES):
+        for drafted in islice(drafts(state, intent, self.task, self.model, self.candidates, chance), _BATCHES):
+            written = drafted | dict.fromkeys(offered, "")
             vectors = self.embedder.embed([*written, *guards.texts])
             rejected |= {text: fault for text in written if (fault := guards.fault(text, written[text], vectors))}
             if survivors := tuple(text for text in written if text not in rejected):
@@ -98,7 +101,7 @@ class Speaker:
 
     def _ready(self, state: State, act: str | None, cue: Cue) -> Move:
         if not cue.ready:
-            return Move(self._stock(state, act))
+            return Move(self.stock(state, act))
         return self._best(state, cue.ready.get(act or "") or next(iter(cue.ready.values())))
 
     def _draws_on(self, text: str, note: str) -> bool:
@@ -106,7 +109,8 @@ class Speaker:
         said, noted = self.embedder.embed([text, note]).of([text, note])
         return bool(said @ noted > _DRAWN_ON)
 
-    def _stock(self, state: State, act: str | None) -> str:
+    def stock(self, state: State, act: str | None) -> str:
         acts, said = self.task.repertoire.acts, {turn.text for turn in state.history}
         lines = [acts[name].stock for name in ([act] if act else []) + list(acts)]
+        lines = [*filter(None, lines), *self.task.prompt.stock] or [self.task.moot.closing]
         return next((line for line in lines if line not in said), lines[0])

@@ -31,7 +31,7 @@ def drafts(
     """Batch after batch of `count` candidates, each with its opener. Openers not yet heard come first."""
     act = task.repertoire.acts[intent.act] if intent.act else None
     messages = fitted_prompt(state, task, model, request=_request(intent, task))
-    offered = act.openers if act else task.prompt.openers
+    offered = act.beginnings if act else task.prompt.openers
     said = state.agent_texts
     unheard = [opener for opener in offered if not any(opener in text for text in said[-8:])]
     openers = chance.sample(unheard, len(unheard)) if len(unheard) > 1 else chance.sample(offered, len(offered))

@@ -10,6 +10,7 @@ from dialcli import __version__
 from dialcli.cli import (
     calibrate,
     chat,
+    corpora,
     demo,
     doctor,
     evaluate,
@@ -48,6 +49,7 @@ app.command("ratings")(ratings.ratings)
 app.command("rank")(rank.rank)
 app.command("chat")(chat.chat)
 app.command("questions")(questions.questions)
+app.add_typer(corpora.app, name="corpora")
 app.add_typer(rehearsals.app, name="rehearsals")
 app.add_typer(runs.app, name="runs")
 app.add_typer(reproduce.app, name="reproduce")
@@ -79,6 +81,8 @@ def main() -> None:
         _fail(str(error))
     except (OSError, sqlite3.OperationalError) as error:
         _fail(f"{error}. Check the path, its permissions and the free space; `dialcli doctor` shows the folders.")
+    except sqlite3.DatabaseError as error:
+        _fail(f"The workspace's database is damaged ({error}). Restore it, or name another --workspace.")
 
 
 def _fail(message: str) -> None:

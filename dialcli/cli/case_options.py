@@ -24,7 +24,7 @@ SideOption = Annotated[str | None, typer.Option("--side", metavar="petitioner|re
 HeatOption = Annotated[str | None, typer.Option("--bench", metavar="cold|normal|hot", help="How hard it pushes.")]
 ImproviseOption = Annotated[
     bool | None,
-    typer.Option("--improvise/--no-improvise", help="Let the model word questions on a quotation; a large one does."),
+    typer.Option("--improvise/--no-improvise", help="Let the model word the questions itself; a large one does."),
 ]
 _JUDGES = 3
 
@@ -37,7 +37,8 @@ def task_of(workspace: "Workspace", agent: str | None, corpus: str | None = None
     from dialcli.tasks import load_task
 
     if runs := runs_of(workspace, agent) if agent else []:
-        return load_task(runs[-1].record.task)
+        # A planner's task has its acts.
+        return load_task(max(reversed(runs), key=lambda run: run.record.method == "dual").record.task)
     if corpus is None and agent and agent.partition(":")[0] in (RULES, FIXED):
         tasks = {name: load_task(task) for name, task in workspace.corpora.tasks().items()}
         playing = [name for name, task in tasks.items() if match_of(task) and agent == RULES]
@@ -68,10 +69,11 @@ def rules_of(
 
     if model is None:
         return Rules(task.name, agent or RULES, "", seed, heat, 1, task.moot.minutes, False)
-    if not task.repertoire.acts:
-        return Rules(task.name, agent or RULES, model.label, seed, heat, 1, task.moot.minutes, True)
     if improvise is None:
-        improvise = improvises(model)
+        improvise = improvises(model) or not task.repertoire.acts
+    if not task.is_hearing:
+        usual = "vanilla" if task.own_acts else RULES
+        return Rules(task.name, agent or usual, model.label, seed, heat, 1, task.moot.minutes, improvise)
     return Rules(task.name, agent or BENCH, model.label, seed, heat, _JUDGES, task.moot.minutes, improvise)
 
 

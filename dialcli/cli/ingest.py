@@ -1,17 +1,21 @@
 import re
+import shlex
 from collections import defaultdict
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from dialcli.cli.options import JsonOption, WorkspaceOption, open_workspace
+from dialcli.cli.options import JsonOption, WorkspaceOption, given_task, open_workspace
+from dialcli.errors import DialError
 
 if TYPE_CHECKING:
     from dialcli.ingest.pipeline import Ingested
+    from dialcli.ingest.preview import Preview
     from dialcli.ingest.sources import Skipped
 
 _REASONS_SHOWN = 10
 _DOMAINS_SHOWN = 10
+_SPEAKERS_SHOWN = 20
 
 
 def ingest(
@@ -26,16 +30,29 @@ def ingest(
     corpus: Annotated[
         str | None, typer.Option(metavar="NAME", help="By default the data set's or the file's name.")
     ] = None,
+    task: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME|FILE", help="interview, court, bargain, empathy or a TOML file; by default the files' own."
+        ),
+    ] = None,
+    agent: Annotated[
+        list[str] | None, typer.Option(metavar="SPEAKER", help="Who leads; repeatable, and * stands for any letters.")
+    ] = None,
+    column: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="ROLE=NAME", help="The column for id, speaker, text, transcript, context, goal, domain or date."
+        ),
+    ] = None,
     format: Annotated[
         str | None,
         typer.Option(
-            metavar="NAME", help="oyez, craigslist, empathetic, dailydialog or jsonl; by default told from each file."
+            metavar="NAME",
+            help="table, chat, text, captions, court, convokit, jsonl or a data set; by default told from each file.",
         ),
     ] = None,
-    task: Annotated[
-        str | None,
-        typer.Option(metavar="NAME", help="The kind of conversation; by default the files' own, else court."),
-    ] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what would be read, and store nothing.")] = False,
     scdb: Annotated[str | None, typer.Option(metavar="FILE", help="The Supreme Court Database, for domains.")] = None,
     terms: Annotated[str | None, typer.Option(metavar="A-B", help="Only these Oyez terms, as in 2010-2020.")] = None,
     workspace: WorkspaceOption = None,
@@ -44,12 +61,37 @@ def ingest(
     """Read transcripts into the workspace."""
     from dialcli.cli import output
     from dialcli.ingest import pipeline
+    from dialcli.ingest.intake import Intake
+    from dialcli.ingest.preview import preview
+    from dialcli.ingest.transcripts.columns import parse_columns
 
-    years = None if terms is None else _parse_terms(terms)
+    try:
+        columns = parse_columns(column or [])
+    except DialError as error:
+        raise typer.BadParameter(str(error)) from error
+    if corpus is not None and not corpus.strip():
+        raise typer.BadParameter("give a name.", param_hint="--corpus")
+    years, agents = None if terms is None else _parse_terms(terms), agent or []
+    opened, given = open_workspace(context), given_task(task) if task else None
+    if dry_run:
+        intake = Intake(sources, opened.corpora.tasks(), corpus, given and given.task, format, years, agents, columns)
+        seen = preview(intake)
+        if seen.speakers:
+            output.print_json(seen) if as_json else _show_preview(seen)
+        intake.require_any()
+        return _note_skipped(seen.skipped)
     done = pipeline.ingest(
-        open_workspace(context), sources, corpus=corpus, task=task, format=format, scdb=scdb, terms=years
+        opened,
+        sources,
+        corpus=corpus,
+        task=given,
+        format=format,
+        scdb=scdb,
+        terms=years,
+        agents=agents,
+        columns=columns,
     )
-    _note_skipped(done)
+    _note_skipped(done.skipped)
     if as_json:
         output.print_json(summary(done))
     else:
@@ -66,6 +108,8 @@ def summary(done: "Ingested") -> dict[str, object]:
         "merged": done.merged,
         "domains": done.corpus.domains,
         "skipped": done.skipped,
+        "task": done.corpus.task,
+        "notes": done.notes,
     }
 
 
@@ -86,6 +130,30 @@ def show(done: "Ingested") -> None:
         groups[f"{len(rest)} more (--json lists them)"] = rest
     rows = [[name, *(len(corpus.select(split, group)) for split in SPLITS)] for name, group in groups.items()]
     output.table(["domain", *SPLITS], rows)
+    if not corpus.select("test"):
+        output.say(
+            "\nWith so few dialogues none is held out: an agent can be trained and talked to, but not evaluated."
+        )
+
+
+def _show_preview(seen: "Preview") -> None:
+    from dialcli.cli import output
+    from dialcli.progress import note
+
+    if seen.dialogues:
+        output.say(
+            f"{seen.dialogues:,} dialogues and {seen.turns:,} turns would be read into {seen.corpus}, as "
+            f"{' and '.join(seen.formats)}, for the task {seen.task}. {seen.moves:,} turns are moves of the agent."
+        )
+        output.say("Dialogues with a " + ", ".join(f"{name}: {count:,}" for name, count in seen.fields.items()) + ".\n")
+    rows = [(each.name, each.role or "not known", f"{each.turns:,}") for each in seen.speakers[:_SPEAKERS_SHOWN]]
+    more = len(seen.speakers) - len(rows)
+    output.table(["speaker", "role", "turns"], rows + [(f"{more:,} more (--json lists them)", "", "")] * bool(more))
+    output.say("\nThe first turns:")
+    for turn in seen.first_turns:
+        output.say(f"{turn.speaker or turn.role}: {turn.text}", "bold" * (turn.role == "agent"), indent=2)
+    for each in seen.notes:
+        note(each)
 
 
 def _usual_training(done: "Ingested") -> str:
@@ -93,18 +161,18 @@ def _usual_training(done: "Ingested") -> str:
 
     method = load_task(done.corpus.task).usual_method
     # ROL learns on one domain, and is tested on the others.
-    domain = f" --domain {next(iter(done.corpus.domains))}" if method == "rol" else ""
-    return f"dialcli train {method} --corpus {done.corpus.name}{domain}"
+    domain = f" --domain {shlex.quote(next(iter(done.corpus.domains)))}" if method == "rol" else ""
+    return f"dialcli train {method} --corpus {shlex.quote(done.corpus.name)}{domain}"
 
 
-def _note_skipped(done: "Ingested") -> None:
+def _note_skipped(skipped: "list[Skipped]") -> None:
     """By reason, and each archive named once: a whole corpus has a hundred cases that were never argued."""
     from dialcli.progress import note
 
     by_reason: defaultdict[str, defaultdict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     rows: defaultdict[str, list[Skipped]] = defaultdict(list)
-    for item in done.skipped:
-        if re.search(r", (?:row|line) \d+$", item.source):
+    for item in skipped:
+        if re.search(r", (?:row|line|record|conversation) \S+$", item.source):
             rows[re.sub(r"^(the same transcript as) .*", r"\1 another", item.reason)].append(item)
             continue
         name = re.split(r"[:/\\]", item.source)[-1]

@@ -44,6 +44,7 @@ def label(
     """
     from dialcli.agents.names import BENCH_TASK
     from dialcli.cli import output
+    from dialcli.experience.induction import with_acts
     from dialcli.experience.labelling import label_dialogues
     from dialcli.tasks import load_task
     from dialcli.workspace.corpora import spread
@@ -57,7 +58,7 @@ def label(
         from dialcli.backends.encoder import Encoder
         from dialcli.experience.affect import Affect, PromptLabeller
         from dialcli.experience.embeddings import Embedder
-        from dialcli.experience.labeller import SmallLabeller
+        from dialcli.experience.labelling import small_labeller
         from dialcli.experience.llm_labeller import LlmLabeller
 
         if labeller == "llm":
@@ -66,15 +67,13 @@ def label(
             task.require_acts()
             return LlmLabeller(task, open_llm(open_workspace(context), llm, device, yes=yes))
         embedder = Embedder(Encoder(device_flag=device), store)
-        return (
-            PromptLabeller(Affect.shipped(task, embedder)) if task.dimensions else SmallLabeller.shipped(task, embedder)
-        )
+        return PromptLabeller(Affect.shipped(task, embedder)) if task.dimensions else small_labeller(task, embedder)
 
     if source:
         task = load_task(open_workspace(context).corpora.get(corpus).task if corpus else BENCH_TASK)
         return _label_lines(open_labeller(task, None), task)
     started, opened = time.monotonic(), open_workspace(context)
-    found = opened.corpora.get(corpus)
+    found = with_acts(opened, opened.corpora.get(corpus), device)
     task, dialogues = load_task(found.task), list(opened.corpora.read(found, spread(found.entries, limit)))
     done = label_dialogues(opened, found.name, dialogues, open_labeller(task, opened.embeddings))
     labels = [each for by_turn in done.values() for each in by_turn.values()]

@@ -11,6 +11,7 @@ from dialcli.errors import DialError
 if TYPE_CHECKING:
     from dialcli.backends.catalog import Model
     from dialcli.backends.llm import LanguageModel
+    from dialcli.tasks.loading import GivenTask
     from dialcli.workspace import Workspace
 
 JsonOption = Annotated[bool, typer.Option("--json", help="Print only JSON on stdout.")]
@@ -46,6 +47,21 @@ def open_workspace(context: typer.Context, folder: Path | None = None) -> "Works
     workspace = Workspace(folder or workspace_folder(context))
     context.call_on_close(workspace.close)
     return workspace
+
+
+def given_task(name: str) -> "GivenTask":
+    from dialcli.tasks.loading import GivenTask, load_task
+
+    given = GivenTask.named(name)
+    # The methods know their settings, and take seconds to load.
+    if given.task.settings != load_task(given.task.extends).settings:
+        from dialcli.methods.training import check_settings
+
+        try:
+            check_settings(given.task)
+        except DialError as error:
+            raise DialError(f"{name}: {error}") from error
+    return given
 
 
 def choose_llm(

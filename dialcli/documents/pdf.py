@@ -20,6 +20,11 @@ _READABLE_WORD = re.compile(r"\W*(?:[A-Z]?[a-z]*[aeiouy][a-z]*|[A-Z]*[AEIOUY][A-
 
 
 def read_pdf(data: bytes) -> Document:
+    return laid_out(printed_lines(data))
+
+
+def printed_lines(data: bytes) -> list[list[Line]]:
+    """By page, without line numbers."""
     try:
         with closing(pdfium.PdfDocument(data)) as pdf:
             if len(pdf) > MOST_PAGES:
@@ -30,7 +35,7 @@ def read_pdf(data: bytes) -> Document:
             raise DialError("is encrypted. Open it with its password and save a copy without one.") from error
         raise DialError("is damaged, or is not a PDF. Download or export it again.") from error
     _check_text_layer(pages, scans)
-    return laid_out(pages)
+    return pages
 
 
 def _pages(pdf: pdfium.PdfDocument) -> tuple[list[list[Line]], list[int]]:

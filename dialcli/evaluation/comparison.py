@@ -31,6 +31,8 @@ def compare(
     loader = Loader(workspace, cases.corpus.name, device, keeps_embeddings=True)
     parts = {name: loader.parts(name) for name in names}
     planners = {name: each.planner for name, each in parts.items() if each.planner}
+    for name in (name for name, its in planners.items() if its.task.repertoire.labels != cases.task.repertoire.labels):
+        raise DialError(f"{name} plans other acts than those that {cases.corpus.name} now has. Train it again on that.")
     if not agents and not planners:
         parts |= {name: loader.parts(name) for name in BASELINES}
     rankers = {name: each.ranker for name, each in parts.items() if each.ranker}
@@ -60,14 +62,14 @@ def _ranking(
         dialogues, cases.workspace.candidates.by_state(cases.corpus.name), cases.task, loader.embedder, history
     )
     if not trial.pools:
-        raise cases.nothing("with eight or more turns by the agent")
+        raise cases.nothing(f"with {'enough' if cases.task.short_dialogues else 'eight or more'} turns by the agent")
     picks = {name: trial.picks(ranker) for name, ranker in rankers.items()}
     for metric in (name for name in METRICS if name in trial.measures):
         pooled = [trial.pools[row].decision.dialogue for row in trial.measures[metric].rows]
         earned = {agent: trial.earned(metric, chosen) for agent, chosen in picks.items()}
         yield from estimates(metric, earned, pooled, cases.home)
     if pays_picks(cases.task) and "pick_reward" not in trial.measures:
-        cases.notes.append("pick_reward is left out: none of these cases has a conclusion.")
+        cases.notes.append("pick_reward is left out: none of these cases has a goal, such as a conclusion.")
     if "top_selection" not in trial.measures:
         cases.notes.append(
             f"top_selection and ROUGE need generated pools: run `dialcli generate-candidates --split {cases.split}`."

@@ -14,7 +14,7 @@ from dialcli.evaluation.judge import Judge
 from dialcli.evaluation.matches import LLM, tournament
 from dialcli.evaluation.report import Report
 from dialcli.evaluation.simulation import Simulation, Stage, StoredSpeaker
-from dialcli.experience.labeller import SmallLabeller
+from dialcli.experience.labelling import small_labeller
 from dialcli.experience.topics import topics
 from dialcli.games import match_of
 from dialcli.methods import BENCH, PLAIN_SPEAKERS, RULES
@@ -101,7 +101,7 @@ def _cast(
     task = HeldOutCases.select(workspace, agents or [BENCH], asked, speaking=False).task
     newest = newest_run(workspace, asked.corpus)
     own = newest or [RULES] if task.dimensions else [*newest, RULES, "random"] if match_of(task) else []
-    names = list(dict.fromkeys(agents or own or (BENCH, *PLAIN_SPEAKERS)))
+    names = list(dict.fromkeys(agents or own or (*(newest if task.own_acts else [BENCH]), *PLAIN_SPEAKERS)))
     cases = HeldOutCases.select(workspace, names, asked, speaking=not own)
     return names, cases, Loader(workspace, cases.corpus.name, setting.device, keeps_embeddings=True)
 
@@ -119,7 +119,8 @@ def _simulated(
             for agent in agents:
                 played[agent.name].append(stage.argue(agent, dialogue, found[dialogue.id], advance))
     rows, rounds, bands = simulation_scores.reach(played, found, loader.embedder)
-    rows += simulation_scores.act_divergences(played, SmallLabeller.shipped(cases.task, loader.embedder))
+    if cases.task.repertoire.acts:
+        rows += simulation_scores.act_divergences(played, cases.task, small_labeller(cases.task, loader.embedder))
     rows += simulation_scores.workings(played)
     rows += simulation_scores.ranker_leads(played, cases.task, loader.embedder)
     return replace(report.with_rows(rows), rounds=rounds, bands=bands), [

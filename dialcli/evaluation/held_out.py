@@ -67,7 +67,8 @@ class HeldOutCases:
         usable = {
             each.case: each.id
             for each in reversed(self.dialogues(None))
-            if (each.context or self.task.dimensions) and {"agent", "partner"} <= {turn.role for turn in each.turns}
+            if (each.context or not self.task.moot.has_case)
+            and {"agent", "partner"} <= {turn.role for turn in each.turns}
         }
         if not usable:
             raise self.nothing("with a context, and turns by both sides")

@@ -14,7 +14,7 @@ from dialcli.evaluation.held_out import HeldOutCases
 from dialcli.evaluation.report import Result
 from dialcli.experience.exchanges import Exchange
 from dialcli.experience.labelling import labelled_exchanges
-from dialcli.experience.reply_rewards import DEFAULT_WEIGHTS, PAPER_WEIGHTS, reward_terms
+from dialcli.experience.reply_rewards import PAPER_WEIGHTS, reward_terms, weights_of
 from dialcli.experience.situations import situations
 from dialcli.methods import REAL_PLANS
 from dialcli.methods.planner import Planner
@@ -48,7 +48,7 @@ class ActValues:
         acts = np.array([list(known.acts).index(each.label.act) for each in found])
         terms = reward_terms(found, task, loader.embedder)
         outcomes = {
-            "policy_value": terms.reward(DEFAULT_WEIGHTS, standardise=True),
+            "policy_value": terms.reward(weights_of(task), standardise=True),
             "policy_value_paper": terms.reward(PAPER_WEIGHTS, standardise=False),
             "answer_rate": np.array([each.label.answer in known.won for each in found], float),
         }

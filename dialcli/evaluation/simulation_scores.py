@@ -13,7 +13,8 @@ from dialcli.evaluation.estimates import estimates
 from dialcli.evaluation.report import METRICS, Bands, Difference, Result, Rounds
 from dialcli.evaluation.simulation import Simulation
 from dialcli.experience.embeddings import Embedder
-from dialcli.experience.labeller import Moment, SmallLabeller
+from dialcli.experience.labeller import Moment
+from dialcli.experience.labelling import Labeller
 from dialcli.experience.prompts import question_of
 from dialcli.experience.topics import Topic
 from dialcli.metrics import dialogues as measures
@@ -58,11 +59,10 @@ def reach(
     return rows, rounds, bands
 
 
-def act_divergences(simulations: ByAgent, labeller: SmallLabeller) -> Iterator[Result]:
+def act_divergences(simulations: ByAgent, task: Task, labeller: Labeller) -> Iterator[Result]:
     """Against the real acts of the same cases, both read from the text. A simulated turn that is no act counts too."""
-    task = labeller.task
     first, *others = simulations
-    real = np.array([_real_kinds(each.dialogue, labeller) for each in simulations[first]])
+    real = np.array([_real_kinds(each.dialogue, task, labeller) for each in simulations[first]])
     size = sum(len(each.moves) for each in simulations[first])
     for metric, stripped in (("act_divergence", False), ("act_divergence_no_openers", True)):
         said = {
@@ -132,7 +132,8 @@ def ranker_leads(simulations: ByAgent, task: Task, embedder: Embedder) -> Iterat
 
 
 def _question(simulation: Simulation) -> str:
-    return simulation.dialogue.question or question_of(simulation.dialogue.context)
+    """Where nothing was known beforehand, the partner's opening says what it is about."""
+    return simulation.dialogue.question or question_of(simulation.dialogue.context) or simulation.turns[0].text
 
 
 def _own_words(move: Move) -> str:
@@ -140,8 +141,8 @@ def _own_words(move: Move) -> str:
     return re.sub(r'"[^"]*"', "", move.text) if move.pressing else move.text
 
 
-def _real_kinds(dialogue: Dialogue, labeller: SmallLabeller) -> np.ndarray:
-    task, turns = labeller.task, dialogue.turns
+def _real_kinds(dialogue: Dialogue, task: Task, labeller: Labeller) -> np.ndarray:
+    turns = dialogue.turns
     labels = labeller.label([Moment.at(turns, at) for at, turn in enumerate(turns) if task.is_action(turn)])
     return _kinds([label for label in labels if label.act in task.repertoire.acts], task)
 

@@ -37,7 +37,7 @@ class Affect:
 
     @classmethod
     def shipped(cls, task: Task, embedder: Embedder) -> "Affect":
-        return cls(task, embedder, shipped_heads(task.name, "affect"))
+        return cls(task, embedder, shipped_heads(task.extends, "affect"))
 
     @cached_property
     def key(self) -> str:

@@ -40,5 +40,8 @@ def decisions(dialogue: Dialogue, task: Task) -> list[Decision]:
 def episodes_of(dialogues: Iterable[Dialogue], task: Task) -> list[list[Decision]]:
     """To be trained on."""
     if not (episodes := [episode for dialogue in dialogues if (episode := decisions(dialogue, task))]):
-        raise DialError("The training dialogues hold no turn by the agent. Check the roles in `dialcli export`.")
+        raise DialError(
+            "The training dialogues hold no turn by the agent that counts as a move. Check the roles in "
+            "`dialcli export`, and the `actions` of the task: in an interview only questions and requests count."
+        )
     return episodes

@@ -54,7 +54,7 @@ class SmallLabeller:
     @classmethod
     def shipped(cls, task: Task, embedder: Embedder) -> "SmallLabeller":
         task.require_acts()
-        return cls(task, embedder, shipped_heads(task.name, "labeller"))
+        return cls(task, embedder, shipped_heads(task.extends, "labeller"))
 
     @classmethod
     def fit(cls, task: Task, embedder: Embedder, moments: Sequence[Moment], labels: Sequence[Label]) -> "SmallLabeller":

@@ -7,6 +7,7 @@ from dialcli import progress
 from dialcli.backends.encoder import Encoder
 from dialcli.dialogue import Dialogue, Label
 from dialcli.experience.embeddings import Embedder
+from dialcli.experience.example_labeller import ExampleLabeller
 from dialcli.experience.exchanges import Exchange, exchanges
 from dialcli.experience.labeller import Moment, SmallLabeller
 from dialcli.experience.llm_labeller import LlmLabeller
@@ -25,6 +26,12 @@ class Labeller(Protocol):
         """Do what is faster for many dialogues at once."""
 
     def label(self, moments: Sequence[Moment]) -> list[Label]: ...
+
+
+def small_labeller(task: Task, embedder: Embedder) -> Labeller:
+    """The one that needs no language model."""
+    task.require_acts()
+    return ExampleLabeller(task, embedder) if task.own_acts else SmallLabeller.shipped(task, embedder)
 
 
 def label_dialogues(
@@ -55,9 +62,16 @@ def labelled_exchanges(
 ) -> list[Exchange]:
     """With the small labeller's labels; or with a language model's, where they are preferred and stored."""
     stored = ((each.id, workspace.labels.get(corpus, each.id, LlmLabeller.name)) for each in dialogues if prefer_llm)
-    labels = {id: found for id, found in stored if found is not None}
+    leaves, appraisals, answers = task.repertoire.leaves, task.repertoire.appraisals, task.repertoire.answers
+    labels = {
+        id: found
+        for id, found in stored
+        # The task may have been edited since.
+        if found
+        and all(its.act in leaves and its.appraisal in appraisals and its.answer in answers for its in found.values())
+    }
     if prefer_llm:
         progress.note(f"{len(labels)} of {len(dialogues)} dialogues have labels from `dialcli label --labeller llm`.")
-    small = SmallLabeller.shipped(task, Embedder(Encoder(device_flag=device), workspace.embeddings))
+    small = small_labeller(task, Embedder(Encoder(device_flag=device), workspace.embeddings))
     labels |= label_dialogues(workspace, corpus, [each for each in dialogues if each.id not in labels], small)
     return [found for each in dialogues for found in exchanges(each, labels[each.id], task, whole=whole)]

@@ -1,6 +1,7 @@
 """The held-out task: find the turn that really came next among others."""
 
 import random
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -42,6 +43,34 @@ def argument_pools(episode: Sequence[Decision], *, uninterrupted: bool = False, 
         if decision.turn and len(far) >= DISTRACTORS:
             chance = random.Random(digest(decision.key, seed))
             yield shuffled(decision, chance.sample(far, DISTRACTORS), chance)
+
+
+def borrowing_pools(episodes: Sequence[Sequence[Decision]]) -> Iterator[Pool]:
+    """Each turn after the first, with distant turns of its own dialogue, and for the rest those of others."""
+    lender = Lender(episodes)
+    for episode in episodes:
+        for place, decision in ((place, each) for place, each in enumerate(episode) if each.turn):
+            chance = random.Random(digest(decision.key))
+            if len(others := lender.others(episode, place, DISTRACTORS, chance)) == DISTRACTORS:
+                yield shuffled(decision, others, chance)
+
+
+class Lender:
+    """Lends a short dialogue the turns of other cases: of its own domain, as far as those go."""
+
+    def __init__(self, episodes: Sequence[Sequence[Decision]]) -> None:
+        self._all = [each for episode in episodes for each in episode]
+        self._by_domain: defaultdict[str, list[Decision]] = defaultdict(list)
+        for each in self._all:
+            self._by_domain[each.dialogue.domain].append(each)
+
+    def others(self, episode: Sequence[Decision], place: int, count: int, chance: random.Random) -> list[str]:
+        far, dialogue = distant_turns(dict(enumerate(episode)), place), episode[place].dialogue
+        found, own = chance.sample(far, min(count, len(far))), {each.text for each in episode}
+        for offered in (self._by_domain[dialogue.domain], self._all):
+            drawn = chance.sample(offered, min(len(offered), 3 * count))
+            found += [each.text for each in drawn if each.dialogue.case != dialogue.case and each.text not in own]
+        return list(dict.fromkeys(found))[:count]
 
 
 def generated_pools(episode: Sequence[Decision], generated: Mapping[tuple[str, int], list[str]]) -> Iterator[Pool]:

@@ -32,6 +32,10 @@ PAPER_WEIGHTS = Weights(0.2, 0.7, 0.1, 0)
 DEFAULT_WEIGHTS = Weights(0.2, 0.3, 0.1, 0.4)
 
 
+def weights_of(task: Task) -> Weights:
+    return DEFAULT_WEIGHTS._replace(**{term: task.reward[term] for term in Weights._fields if term in task.reward})
+
+
 class Terms(NamedTuple):
     values: np.ndarray
     """[exchange, term], in the order of `Weights`. Relevance is NaN where the dialogue has no goal."""

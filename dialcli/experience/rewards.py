@@ -12,9 +12,9 @@ from dialcli.dialogue import Dialogue
 from dialcli.experience.decisions import Decision
 from dialcli.experience.embeddings import Vectors
 from dialcli.tasks import Task
+from dialcli.tasks.task import RANKER_TERMS
 
-TERMS = ("decision", "law", "object", "polarity", "next_object")
-PICK_TERMS = TERMS[:3]
+PICK_TERMS = RANKER_TERMS[:3]
 """The terms that depend only on the chosen turn."""
 _HOLDING_WORDS = 150
 _LEADING_AUTHORITIES = 8
@@ -57,7 +57,7 @@ def weighted(terms: np.ndarray, task: Task, *, missing_as_zero: bool = False) ->
     """The weighted sum. A missing term takes that term's mean, so that it does not read as a bad turn."""
     known = ~np.isnan(terms)
     means = np.nansum(terms, axis=0) / np.maximum(known.sum(axis=0), 1)
-    weights = [task.reward[name] for name in TERMS[: terms.shape[1]]]
+    weights = [task.reward[name] for name in RANKER_TERMS[: terms.shape[1]]]
     return np.where(known, terms, 0 if missing_as_zero else means) @ weights
 
 

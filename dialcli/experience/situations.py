@@ -11,7 +11,9 @@ from dialcli.experience.features import embedded_window
 from dialcli.experience.window import Window, window
 from dialcli.tasks import Task
 
-View = Literal["cues", "embeddings"]
+View = Literal["cues", "story", "embeddings"]
+"""`story` adds to the cues what the partner told first, and all that it has told."""
+_TELLING_WORDS = 5
 
 
 def situations(
@@ -23,7 +25,15 @@ def situations(
     if view == "embeddings":
         return np.array([embedded_window(each, vectors) for each in windows], np.float32)
     rows = [_cues(*each, task, vectors) for each in zip(windows, states, previous, strict=True)]
-    return np.array(rows, np.float32)
+    return np.hstack([rows, _stories(states, task, embedder)] if view == "story" else [rows], dtype=np.float32)
+
+
+def _stories(states: Sequence[State], task: Task, embedder: Embedder) -> np.ndarray:
+    """A "No." tells nothing, so only turns of some length count."""
+    said = ([task.plain(turn.text) for turn in state.history if turn.role == "partner"] for state in states)
+    told = [[text for text in texts if len(text.split()) >= _TELLING_WORDS] or [""] for texts in said]
+    vectors = embedder.embed(text for texts in told for text in texts)
+    return np.array([[*vectors.of(texts[:1])[0], *vectors.of(texts).mean(axis=0)] for texts in told])
 
 
 def _cues(seen: Window, state: State, previous: Label | None, task: Task, vectors: Vectors) -> np.ndarray:

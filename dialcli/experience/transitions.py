@@ -14,7 +14,7 @@ from dialcli.experience import rewards
 from dialcli.experience.decisions import Decision, episodes_of
 from dialcli.experience.embeddings import Embedder
 from dialcli.experience.features import Features, Inputs, inputs_of, joined
-from dialcli.experience.pools import distant_turns
+from dialcli.experience.pools import Lender, distant_turns
 from dialcli.experience.retrieval import Retriever
 from dialcli.experience.scenes import scenes
 from dialcli.experience.window import window
@@ -75,6 +75,7 @@ def build_transitions(
     )
     last_turns = [vectors.of(window(decision.state, task).last for decision in episode) for episode in episodes]
     retriever = Retriever(logged, np.concatenate(last_turns))
+    lender = Lender(episodes) if task.short_dialogues else None
     parts: list[Inputs] = []
     terms, ends = [], []
     with progress.track("Building transitions", len(logged)) as advance:
@@ -88,7 +89,7 @@ def build_transitions(
             earned = rewards.episode_terms(episode, anchor_texts, task, vectors, signed_polarity=config.signed_polarity)
             as_if_new = features.without(dialogue)
             for states in _views(episode, config, chance):
-                pools = _pools(episode, offered, config.contrasts, chance)
+                pools = _pools(episode, offered, config.contrasts, chance, lender)
                 parts += [inputs_of(scene, as_if_new, vectors) for scene in scenes(map(Choice, states, pools), task)]
                 terms.append(earned)
                 ends.append(len(episode))
@@ -117,12 +118,15 @@ def _views(episode: Sequence[Decision], config: ExperienceConfig, chance: random
 
 
 def _pools(
-    episode: Sequence[Decision], offered: list[list[str]], contrasts: int, chance: random.Random
+    episode: Sequence[Decision], offered: list[list[str]], contrasts: int, chance: random.Random, lender: Lender | None
 ) -> Iterator[tuple[str, ...]]:
     by_place = dict(enumerate(episode))
     for place, decision in by_place.items():
         far = distant_turns(by_place, place)
-        yield tuple(dict.fromkeys([decision.text, *offered[place], *chance.sample(far, min(contrasts, len(far)))]))
+        others = (
+            lender.others(episode, place, contrasts, chance) if lender else chance.sample(far, min(contrasts, len(far)))
+        )
+        yield tuple(dict.fromkeys([decision.text, *offered[place], *others]))
 
 
 def _faults(decision: Decision, task: Task, chance: random.Random) -> list[str]:

@@ -9,7 +9,7 @@ from dialcli.dialogue import Dialogue
 from dialcli.experience.decisions import decisions
 from dialcli.experience.embeddings import Embedder
 from dialcli.experience.features import Features
-from dialcli.experience.pools import Pool, argument_pools
+from dialcli.experience.pools import Pool, argument_pools, borrowing_pools
 from dialcli.experience.relations import RelationalFeatures
 from dialcli.experience.transitions import ExperienceConfig, Transitions, build_transitions
 from dialcli.games.game import Generated
@@ -40,6 +40,8 @@ class Inquiry:
 
     def pools(self, dialogues: Sequence[Dialogue]) -> dict[str, list[Pool]]:
         episodes = [decisions(dialogue, self.task) for dialogue in dialogues]
+        if self.task.short_dialogues:
+            return {"hit_at_1": list(borrowing_pools(episodes))}
         return {
             metric: [pool for episode in episodes for pool in argument_pools(episode, uninterrupted=uninterrupted)]
             for metric, uninterrupted in (("hit_at_1", False), ("hit_at_1_uninterrupted", True))

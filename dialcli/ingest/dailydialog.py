@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from dialcli import speech
@@ -22,7 +22,8 @@ class DailyDialogReader(Reader):
     task = listening.TASK
     endings = (".txt",)
 
-    def __init__(self) -> None:
+    def __init__(self, columns: Mapping[str, str] | None = None) -> None:
+        super().__init__(columns)
         self._copies: defaultdict[str, list[Found]] = defaultdict(list)
 
     def recognises(self, file: File) -> bool:

@@ -2,9 +2,11 @@
 
 import datetime
 import re
+import zlib
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import msgspec
@@ -96,7 +98,16 @@ class FileName:
 class _Waiting:
     source: str
     name: FileName
-    hearing: _Hearing
+    packed: bytes
+    """In an archive of any order, thousands may wait for their cases at once."""
+
+    @classmethod
+    def of(cls, source: str, name: FileName, text: str) -> "_Waiting":
+        return cls(source, name, zlib.compress(msgspec.msgpack.encode(msgspec.json.decode(text, type=_Hearing)), 1))
+
+    @cached_property
+    def hearing(self) -> _Hearing:
+        return msgspec.msgpack.decode(zlib.decompress(self.packed), type=_Hearing)
 
 
 class OyezReader(Reader):
@@ -104,7 +115,8 @@ class OyezReader(Reader):
     task = "court"
     endings = (".json",)
 
-    def __init__(self) -> None:
+    def __init__(self, columns: Mapping[str, str] | None = None) -> None:
+        super().__init__(columns)
         self._cases: dict[str, _Case] = {}
         self._waiting: defaultdict[str, list[_Waiting]] = defaultdict(list)
         self._unheard: dict[str, str] = {}
@@ -134,7 +146,7 @@ class OyezReader(Reader):
                 self._unheard[name.stem] = file.source
             else:
                 self._heard.add(name.stem)
-                self._waiting[name.stem].append(_Waiting(file.source, name, msgspec.json.decode(text, type=_Hearing)))
+                self._waiting[name.stem].append(_Waiting.of(file.source, name, text))
         except msgspec.ValidationError as error:
             yield Skipped(file.source, f"not an Oyez {'case' if name.hearing is None else 'hearing'}: {error}")
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
@@ -145,8 +157,8 @@ class OyezReader(Reader):
     def finish(self) -> Iterator[Found | Skipped]:
         if self._waiting:
             progress.note(f"Read without a case file, so with no context or conclusion: {', '.join(self._waiting)}")
-        for hearings in self._waiting.values():
-            yield from (_read(waiting, _Case(name=None)) for waiting in hearings)
+        for stem in list(self._waiting):
+            yield from (_read(waiting, _Case(name=None)) for waiting in self._waiting.pop(stem))
         for stem, source in self._unheard.items():
             if stem not in self._heard:
                 yield Skipped(source, "the case has no hearing file")

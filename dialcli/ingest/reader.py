@@ -2,11 +2,14 @@
 
 import json
 import re
-from collections.abc import Iterator
+import unicodedata
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 from dialcli.dialogue import Dialogue
+from dialcli.files import as_text
 from dialcli.ingest.sources import File, Skipped
 
 
@@ -16,6 +19,8 @@ class Found:
     dialogue: Dialogue
     task: str | None = None
     """If the file names one."""
+    note: str = ""
+    """What was left out of it."""
 
 
 class Reader:
@@ -25,13 +30,27 @@ class Reader:
     """The data set's name, if the format has just one."""
     task: str | None = None
     """The kind of conversation, if the format holds just one."""
+    names_roles = True
+    """Whether the format says who the agent is."""
     endings: tuple[str, ...]
+
+    def __init__(self, columns: Mapping[str, str] | None = None) -> None:
+        """`columns` are the user's names for those of a table, by role."""
+        self.columns = dict(columns or {})
 
     def recognises(self, file: File) -> bool:
         raise NotImplementedError
 
     def feed(self, file: File) -> Iterator[Found | Skipped]:
+        """A `DialError` skips the rest of the file, and goes on from its name."""
         raise NotImplementedError
+
+    def may_adopt(self, file: File) -> bool:
+        """Whether it could belong with one of this format. Such a file waits until all others have been fed."""
+        return False
+
+    def adopts(self, file: File) -> bool:
+        return False
 
     def finish(self) -> Iterator[Found | Skipped]:
         """Yield what was still waiting for another file."""
@@ -40,6 +59,16 @@ class Reader:
     def companions(self, path: Path) -> list[Path]:
         """The files beside `path` that it needs in order to be whole."""
         return []
+
+
+@lru_cache(maxsize=1)
+def text_of(file: File) -> str:
+    """Cached, as several readers look at a file before one takes it."""
+    return unicodedata.normalize("NFC", as_text(file.data)).replace("\ufeff", "")
+
+
+def domain_name(text: str) -> str:
+    return "-".join(text.lower().split())
 
 
 def json_text(data: bytes, errors: str = "strict") -> str:

@@ -18,6 +18,8 @@ from typing import IO, Any
 from dialcli import progress
 
 MAX_FILE_BYTES = 1 << 30
+MAX_UNPACKED_BYTES = 20 << 30
+_ZIPS_THAT_ARE_FILES = (".docx", ".xlsx", ".xlsm", ".ods", ".odt", ".pages", ".numbers")
 _TAR_ENDINGS = (".tar", ".tgz", ".tar.gz", ".tar.xz", ".txz", ".tar.bz2")
 _PACKED_STARTS = (b"\x1f\x8b", b"\xfd7zXZ", b"BZh")
 _READ_ERRORS = (
@@ -41,6 +43,18 @@ class File:
     """Where it is, as shown to the user."""
     name: str
     data: bytes
+
+    @property
+    def suffix(self) -> str:
+        return PurePosixPath(self.name).suffix.lower()
+
+    @property
+    def stem(self) -> str:
+        return PurePosixPath(self.name).stem
+
+    @property
+    def folder(self) -> str:
+        return self.source.removesuffix(self.name)
 
 
 @dataclass(frozen=True)
@@ -88,7 +102,9 @@ def _unpack(
 ) -> Iterator[File | Skipped]:
     # A URL need not end in a file's name.
     start = opened.peek(8)
-    if name.lower().endswith(".zip") or start.startswith(b"PK\x03\x04"):
+    if name.lower().endswith(_ZIPS_THAT_ARE_FILES):
+        yield _read(source, name, opened, size)
+    elif name.lower().endswith(".zip") or start.startswith(b"PK\x03\x04"):
         yield from _unzip(source, name, opened, size, wanted)
     elif name.lower().endswith(_TAR_ENDINGS) or start.startswith(_PACKED_STARTS):
         with (
@@ -96,10 +112,16 @@ def _unpack(
             tarfile.open(fileobj=_Counted(opened, advance), mode="r|*", tarinfo=_WholeHeader) as archive,
         ):
             for member in archive:
+                _check_unpacked(member.offset_data + member.size)
                 if member.isfile() and _is_listed(member.name, wanted):
-                    yield _read(f"{source}:{member.name}", member.name, archive.extractfile(member))
+                    yield _read(f"{source}:{member.name}", member.name, archive.extractfile(member), member.size)
     else:
-        yield _read(source, name, opened)
+        yield _read(source, name, opened, size)
+
+
+def _check_unpacked(size: int) -> None:
+    if size > MAX_UNPACKED_BYTES:
+        raise ValueError(f"it unpacks to more than {MAX_UNPACKED_BYTES >> 30} GB; split it")
 
 
 def _unzip(source: str, name: str, opened: IO[bytes], size: int | None, wanted: Wanted) -> Iterator[File | Skipped]:
@@ -125,6 +147,7 @@ def _zip_members(
             yield from _zip_members(source, name, held, size, wanted)
         return
     with zipfile.ZipFile(opened) as archive:
+        _check_unpacked(sum(each.file_size for each in archive.infolist()))
         members = [path for path in archive.namelist() if not path.endswith("/") and _is_listed(path, wanted)]
         for member in progress.each(f"Reading {name}", members):
             yield _zip_member(f"{source}:{member}", archive, member)
@@ -132,26 +155,27 @@ def _zip_members(
 
 def _is_listed(path: str, wanted: Wanted) -> bool:
     inside = PurePosixPath(path)
-    hidden = any(part.startswith(".") or part == "__MACOSX" for part in inside.parts if part != "..")
+    hidden = any(part.startswith((".", "~$")) or part == "__MACOSX" for part in inside.parts if part != "..")
     return not hidden and wanted(inside)
 
 
 def _zip_member(source: str, archive: zipfile.ZipFile, path: str) -> File | Skipped:
     try:
         with archive.open(path) as opened:
-            return _read(source, path, opened)
+            return _read(source, path, opened, archive.getinfo(path).file_size)
     except _READ_ERRORS as error:
         return Skipped(source, f"cannot be read: {error}")
 
 
-def _read(source: str, path: str, opened: IO[bytes] | None) -> File | Skipped:
+def _read(source: str, path: str, opened: IO[bytes] | None, size: int | None) -> File | Skipped:
+    """`size` is what the file claims, if anything."""
     assert opened is not None
     data = bytearray()
-    while block := opened.read(1 << 20):
+    while max(size or 0, len(data)) <= MAX_FILE_BYTES:
+        if not (block := opened.read(1 << 20)):
+            return File(source, PurePosixPath(path).name, bytes(data))
         data += block
-        if len(data) > MAX_FILE_BYTES:
-            return Skipped(source, f"larger than {MAX_FILE_BYTES >> 20} MB; split it")
-    return File(source, PurePosixPath(path).name, bytes(data))
+    return Skipped(source, f"larger than {MAX_FILE_BYTES >> 20} MB; split it")
 
 
 class _WholeHeader(tarfile.TarInfo):

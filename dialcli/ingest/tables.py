@@ -11,7 +11,9 @@ from dialcli.errors import DialError
 from dialcli.ingest.reader import decoded
 from dialcli.ingest.sources import File, Skipped
 
-_DELIMITERS = ",;\t|"
+DELIMITERS = ",;\t|"
+# A cell may hold a whole dialogue.
+csv.field_size_limit(10_000_000)
 
 
 @dataclass(frozen=True)
@@ -64,7 +66,7 @@ def find_table(source: str, text: str, columns: Collection[str]) -> Table | NoHe
     lines = io.StringIO(text, newline="")
     nearest = NoHeader(0, sorted(columns), [])
     for number, line in enumerate(lines, start=1):
-        for delimiter in _DELIMITERS:
+        for delimiter in DELIMITERS:
             cells = split_line(line[: csv.field_size_limit()], delimiter)
             names = [column_name(cell) for cell in cells]
             if not (missing := sorted(name for name in columns if column_name(name) not in names)):

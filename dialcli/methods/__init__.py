@@ -24,6 +24,8 @@ METHODS = {
 }
 VOICES = ("sft", "varmi", "archer")
 """The methods that give nothing but a tuned language model."""
+NEEDING_ACTS = ("dual", "varmi", "archer")
+"""The methods that learn from labelled turns."""
 BASELINES = ("similarity", "random")
 """Rankers that need no training."""
 BENCH = "bench"

@@ -110,7 +110,7 @@ def _save(path: Path, step: int, snapshots: list[Weights], stepper: Stepper) -> 
     groups |= {f"moments{number}": state for number, state in stepper.optimiser.state_dict()["state"].items()}
     groups |= {f"snapshot{number}": weights for number, weights in enumerate(snapshots)}
     with staged(path) as building:
-        safetensors.torch.save_file(flattened(groups | {"done": {"steps": torch.tensor(step)}}), building)
+        building.write_bytes(safetensors.torch.save(flattened(groups | {"done": {"steps": torch.tensor(step)}})))
 
 
 def _restore(path: Path, stepper: Stepper) -> tuple[int, list[Weights]]:

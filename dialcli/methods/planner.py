@@ -104,7 +104,8 @@ class Planner:
         known, situation = self.task.repertoire, self.situations([state], [previous])
         pairs = [(appraisal, act) for appraisal in known.appraisals for act in known.acts]
         odds = [max(leaning.get(appraisal, 1) * leaning.get(act, 1), 1e-9) for appraisal, act in pairs]
-        weights = self.chances(situation).ravel() * odds
+        joint = self.chances(situation)[0] * np.reshape(odds, (len(known.appraisals), -1))
+        weights = (joint * joint.sum(axis=0) ** (known.sharpness - 1)).ravel()
         [(appraisal, act)] = chance.choices(pairs, weights.tolist())
         given = self._each_appraisal(situation)[list(known.appraisals).index(appraisal)]
         values = zip(known.nodes, self.networks.dialogue(situation, given)[0].tolist(), strict=True)

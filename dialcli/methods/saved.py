@@ -24,7 +24,7 @@ def load_model(run: Run, store: EmbeddingStore | None, device_flag: str | None =
     embedder = Embedder(Encoder(run.record.encoder, device_flag), store)
     try:
         return method.load(run.folder, load_task(run.record.task), embedder, device.torch_device(device_flag))
-    except (OSError, safetensors.SafetensorError, msgspec.DecodeError) as error:
+    except (OSError, safetensors.SafetensorError, msgspec.DecodeError, KeyError, ValueError, RuntimeError) as error:
         raise damaged(run.reference, error) from error
 
 

@@ -17,11 +17,13 @@ from dialcli.backends.llm import LanguageModel
 from dialcli.backends.tuned import run_behind
 from dialcli.errors import DialError, unknown
 from dialcli.experience.embeddings import Embedder
+from dialcli.experience.induction import with_acts
 from dialcli.files import digest
-from dialcli.methods import RESERVED, method_type
+from dialcli.methods import METHODS, NEEDING_ACTS, RESERVED, method_type
 from dialcli.methods.calibration import Calibration
 from dialcli.methods.method import Job, Method, no_download
 from dialcli.tasks import Task, load_task
+from dialcli.tasks.task import PLANNER_TERMS
 from dialcli.workspace import Workspace
 from dialcli.workspace.corpora import Corpus, Entry, spread
 from dialcli.workspace.runs import Run, RunRecord
@@ -68,12 +70,31 @@ def configure(method: str, preset: str, overrides: Mapping[str, Any], task: Task
     for name in overrides:
         if name not in kind.__struct_fields__:
             raise unknown(f"setting of {method}", name, kind.__struct_fields__)
-    own = task.settings.get("all", {}) | task.settings.get(method, {}) if task else {}
+    own = _settings_of(task, method) if task else {}
     defaults = kind.paper if preset == "paper" else {name: own[name] for name in own if name in kind.__struct_fields__}
     try:
         return msgspec.convert({**defaults, **overrides}, kind)
     except msgspec.ValidationError as error:
         raise DialError(f"A setting of {method} cannot be used: {error}.") from error
+
+
+def check_settings(task: Task) -> None:
+    """Those of a user's task, each mistake by its key."""
+    for method, given in task.settings.items():
+        try:
+            if method != "all":
+                configure(method, "default", given)
+            elif wrong := set(given) - (
+                known := {name for each in METHODS for name in method_type(each).__struct_fields__}
+            ):
+                raise unknown("setting", min(wrong), known)
+        except DialError as error:
+            raise DialError(f"settings.{method}: {error}") from error
+
+
+def _settings_of(task: Task, method: str) -> dict[str, Any]:
+    weights = {f"{term}_weight": task.reward[term] for term in PLANNER_TERMS if term in task.reward}
+    return weights | task.settings.get("all", {}) | task.settings.get(method, {})
 
 
 def train(workspace: Workspace, request: Request) -> Run:
@@ -89,10 +110,16 @@ def train(workspace: Workspace, request: Request) -> Run:
     where = device.torch_device(request.device)
     embedder = Embedder(Encoder(method.encoder, request.device), workspace.embeddings)
 
+    if request.method in NEEDING_ACTS:
+        corpus = with_acts(workspace, corpus, request.device)
     task = load_task(corpus.task)
     counts = " and ".join(f"{len(its)} dialogues of {source.name}" for source, its in sources)
     progress.note(f"Training {request.run_name} on {counts}.")
     dialogues = [each for source, its in sources for each in workspace.corpora.read(source, its)]
+    if task.game == "inquiry" and not task.dimensions and not any(each.goal for each in dialogues):
+        progress.note(
+            "No training dialogue has a goal, so the reward leaves out the terms that compare a turn with it."
+        )
     trained_on = {entry.id: entry.digest for _, its in sources for entry in its}
     config = msgspec.to_builtins(method) | {"encoder": embedder.encoder.name}
     shaped_by = [(each.context, each.goal) for each in dialogues], trained_on, task

@@ -6,7 +6,7 @@ from itertools import groupby
 from dialcli.dialogue import Dialogue
 from dialcli.experience.decisions import Decision, episodes_of
 from dialcli.experience.labelling import labelled_exchanges
-from dialcli.experience.reply_rewards import DEFAULT_WEIGHTS, reward_terms
+from dialcli.experience.reply_rewards import reward_terms, weights_of
 from dialcli.experience.utterance_metrics import Meter
 from dialcli.games import match_of
 from dialcli.methods.dyme import Dyme
@@ -28,7 +28,7 @@ def _by_reply(job: Job, dialogues: Sequence[Dialogue]) -> list[Rewarded]:
     found = labelled_exchanges(job.workspace, job.corpus.name, dialogues, job.task, whole=True, device=job.device_flag)
     if not found:
         return []
-    rewards = reward_terms(found, job.task, job.embedder).reward(DEFAULT_WEIGHTS, standardise=True).tolist()
+    rewards = reward_terms(found, job.task, job.embedder).reward(weights_of(job.task), standardise=True).tolist()
     return [(Decision(each.dialogue, each.last_act), reward) for each, reward in zip(found, rewards, strict=True)]
 
 

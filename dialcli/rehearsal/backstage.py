@@ -8,7 +8,6 @@ from dialcli import progress
 from dialcli.backends import catalog
 from dialcli.backends.llm import LanguageModel
 from dialcli.errors import DialError
-from dialcli.games import match_of
 from dialcli.rehearsal.matter import Papers, prepare
 from dialcli.rehearsal.record import Matter, Rules, Setup
 from dialcli.rehearsal.watching import Watched
@@ -48,7 +47,7 @@ class Backstage:
         exported("encoder", DEFAULT_ENCODER)
         if self.llm:
             catalog.pull(self.llm)
-        if task.repertoire.acts:
+        if task.is_hearing:
             exported("entailment", DEFAULT_ENTAILMENT)
 
     def prepare(self, papers: Papers, rules: Rules) -> Setup:
@@ -64,13 +63,12 @@ class Backstage:
         rules, task = setup.rules, load_task(setup.rules.task)
         if not rules.llm:
             return DirectHost(setup, task, self.loader.player(rules.agent, task, rules.seed))
-        if match_of(task) or task.dimensions:
-            return DirectHost(setup, task, self.loader.speaker(rules.agent, task, self.model, rules.seed))
         # A rehearsal may be carried on with another model than it began with.
-        if self.llm and setup.rules.llm != self.llm.label:
-            setup = replace(
-                setup, rules=replace(setup.rules, improvises=setup.rules.improvises and improvises(self.llm))
-            )
+        if self.llm and rules.llm != self.llm.label:
+            setup = replace(setup, rules=replace(rules, improvises=rules.improvises and improvises(self.llm)))
+        if not task.is_hearing:
+            agent = self.loader.speaker(rules.agent, task, self.model, rules.seed, improvises=setup.rules.improvises)
+            return DirectHost(setup, task, agent)
         return Host.load(setup, self.loader, self.model)
 
     @cached_property

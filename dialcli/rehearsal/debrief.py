@@ -81,15 +81,17 @@ class Debrief:
 
 
 def debrief(rehearsal: Rehearsal) -> Debrief:
-    if rehearsal.task.dimensions:
-        return _of_conversation(rehearsal)
-    return _of_match(rehearsal, rehearsal.match) if rehearsal.match else _of_hearing(rehearsal)
+    if rehearsal.match:
+        return _of_match(rehearsal, rehearsal.match)
+    return _of_hearing(rehearsal) if rehearsal.task.is_hearing else _of_conversation(rehearsal)
 
 
 def _of_conversation(rehearsal: Rehearsal) -> Debrief:
     """The user is not on trial here, so it tells only what the agent did."""
     chosen = Counter(filter(None, map(behaviour_of, rehearsal.turns)))
     figures = [Figure(f"Replies: {name}", str(count), None) for name, count in chosen.most_common()]
+    acts = Counter(turn.move.act for turn in rehearsal.turns if turn.move and turn.move.act and not chosen)
+    figures += [Figure(f"Asked: {name.replace('_', ' ')}", str(count), None) for name, count in acts.items()]
     about = f"{rehearsal.started.astimezone():%Y-%m-%d %H:%M}, with {rehearsal.rules.agent}"
     return Debrief(
         rehearsal.id, rehearsal.matter.title, about, "", figures, [], [], list(map(_said, rehearsal.turns)), ""

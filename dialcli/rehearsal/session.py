@@ -129,3 +129,7 @@ class Rehearsal:
             encoded = {number: msgspec.json.encode(entry).decode() for number, entry in changed.items()}
             self._store.save(self.id, self.clock.used, len(self.entries), encoded, self.draft)
         self.entries = list((dict(enumerate(self.entries)) | dict(changed)).values())
+
+
+def tasks_rehearsed(store: RehearsalStore) -> set[str]:
+    return {msgspec.json.decode(store.get(id).setup, type=Setup).rules.task for id in store.ids()}

@@ -15,6 +15,8 @@ class Prompt(Table, frozen=True):
     going_on: str = ""
     examples: str = ""
     focus: str = ""
+    stock: tuple[str, ...] = ()
+    """Said if nothing written will do, and no act has a line left."""
 
 
 class Baselines(Table, frozen=True):
@@ -50,6 +52,9 @@ class Guards(Table, frozen=True):
     out_of_role: tuple[str, ...] = ()
     citing: tuple[str, ...] = ()
     common_names: str = ""
+    presuming: str = "(?!)"
+    """Its group holds words: the first must have been said, or any be among the `givens`."""
+    givens: str = ""
 
 
 class Press(Table, frozen=True):

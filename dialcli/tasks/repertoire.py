@@ -1,24 +1,33 @@
 """What an agent can do in a turn, what it can think of an answer, and what an answer can do."""
 
 from functools import cached_property
+from typing import Annotated
 
 import msgspec
 
 LEVELS = 3
 NO_ACT = "none"
+_OPENER_WORDS = 3
 Path = tuple[str, ...]
 
 
 class Act(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    under: tuple[str, str]
-    """Its first and second level."""
     does: str
-    openers: tuple[str, ...]
-    stock: str
+    under: tuple[str, str] = ("any", "any")
+    """Its first and second level."""
+    openers: tuple[str, ...] = ()
+    stock: str = ""
+    examples: tuple[str, ...] = ()
+    """Whole turns. They label a corpus, and the agent may say them."""
     sentences: int = 1
     states_facts: bool = False
     close: str = ""
     """Added to a turn that should have ended in a question, and did not."""
+
+    @property
+    def beginnings(self) -> tuple[str, ...]:
+        begun = (" ".join(each.split()[: min(_OPENER_WORDS, len(each.split()) - 1)]) for each in self.examples)
+        return self.openers or tuple(dict.fromkeys(begun))
 
 
 class Repertoire(msgspec.Struct, frozen=True, forbid_unknown_fields=True, dict=True):
@@ -33,6 +42,17 @@ class Repertoire(msgspec.Struct, frozen=True, forbid_unknown_fields=True, dict=T
     """The appraisals after which an agent brings in something new."""
     asking: tuple[str, ...] = ()
     """The branches whose turns end in a question."""
+    examples: dict[str, tuple[str, ...]] = msgspec.field(default_factory=dict)
+    """Of appraisals and answers."""
+    repeats: Annotated[float, msgspec.Meta(ge=0)] = 1
+    """Multiplies the odds of an act for each time that it was taken."""
+    sharpness: Annotated[float, msgspec.Meta(ge=1, le=10)] = 1
+    """The power to which an act's odds are raised when the agent speaks. More keeps it to the likeliest."""
+
+    @property
+    def labels(self) -> list[list[Path] | list[str]]:
+        """All that a trained planner or labeller depends on."""
+        return [list(map(self.path, self.leaves)), list(self.appraisals), list(self.answers)]
 
     @cached_property
     def leaves(self) -> list[str]:

@@ -9,6 +9,7 @@ from dialcli.workspace.labels import LabelStore
 from dialcli.workspace.ratings import RatingStore
 from dialcli.workspace.rehearsals import RehearsalStore
 from dialcli.workspace.runs import RunStore
+from dialcli.workspace.task_files import TaskFiles
 
 
 class Workspace:
@@ -24,6 +25,7 @@ class Workspace:
         self.ratings = RatingStore(self._database)
         self.rehearsals = RehearsalStore(self._database)
         self.runs = RunStore(folder / "runs")
+        self.task_files = TaskFiles(folder / "tasks")
 
     def close(self) -> None:
         self._database.close()

@@ -4,7 +4,7 @@ import datetime
 import sqlite3
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 
 import msgspec
@@ -12,6 +12,7 @@ import msgspec
 from dialcli.dialogue import Dialogue, Split, Turn
 from dialcli.errors import DialError, unknown
 from dialcli.files import digest
+from dialcli.workspace import splits
 
 EMPTY = "The workspace has no corpus yet. Run `dialcli ingest SOURCE` first, or try `dialcli demo`."
 _WORDS_BY_CHANCE = 8
@@ -107,7 +108,27 @@ class CorpusStore:
             " WHERE corpus = ? ORDER BY id",
             (name,),
         )
-        return Corpus(name, tasks[name], tuple(Entry(id, case, _date(day), *rest) for id, case, day, *rest in rows))
+        entries = [Entry(id, case, _date(day), *rest) for id, case, day, *rest in rows]
+        if not all(entry.split for entry in entries):
+            # An ingest was killed, or is still running.
+            by_case = splits.assign(entries)
+            entries = [replace(entry, split=by_case[entry.case]) for entry in entries]
+        return Corpus(name, tasks[name], tuple(entries))
+
+    def set_task(self, corpus: str, task: str) -> None:
+        with self._database:
+            self._database.execute("UPDATE corpora SET task = ? WHERE name = ?", (task, corpus))
+
+    def remove(self, corpus: str) -> None:
+        """Embeddings and what language models wrote are not kept by corpus, so they go with the last one."""
+        with self._database:
+            for table in ("labels", "candidates", "dialogues"):
+                self._database.execute(f"DELETE FROM {table} WHERE corpus = ?", (corpus,))
+            self._database.execute("DELETE FROM corpora WHERE name = ?", (corpus,))
+            for table in ("embeddings", "outputs") if not self.tasks() else ():
+                self._database.execute(f"DELETE FROM {table}")
+        # Or the text would stay in the log.
+        self._database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def titles(self, corpus: str) -> dict[str, str]:
         """Of each case's first dialogue, by its id; the newest first."""
@@ -116,7 +137,8 @@ class CorpusStore:
 
     def read(self, corpus: Corpus, entries: Iterable[Entry]) -> Iterator[Dialogue]:
         for entry in entries:
-            row = self._database.execute(_ONE, (corpus.name, entry.id)).fetchone()
+            if (row := self._database.execute(_ONE, (corpus.name, entry.id)).fetchone()) is None:
+                raise DialError(f"The corpus {corpus.name} was removed while it was being read. Ingest it again.")
             yield _dialogue(row, entry.case, entry.date, entry.domain, entry.split)
 
     def stored(self, corpus: str, id: str) -> Dialogue | None:
@@ -124,11 +146,11 @@ class CorpusStore:
         return _dialogue(row, row["case_id"], _date(row["date"]), row["domain"], row["split"]) if row else None
 
     def replace_turns(self, corpus: str, dialogue: Dialogue) -> None:
-        """Take the turns and the goal from a fuller copy."""
+        """Take the turns, and any goal, from a better copy."""
         turns = msgspec.json.encode(dialogue.turns).decode()
         with self._database:
             self._database.execute(
-                "UPDATE dialogues SET turns = ?, turn_count = ?, turns_digest = ?, goal = ?"
+                "UPDATE dialogues SET turns = ?, turn_count = ?, turns_digest = ?, goal = coalesce(?, goal)"
                 " WHERE corpus = ? AND id = ?",
                 (turns, len(dialogue.turns), _turns_digest(dialogue), dialogue.goal, corpus, dialogue.id),
             )
@@ -187,11 +209,16 @@ class CorpusStore:
             )
         return dialogue.context in ("", context) and dialogue.goal in (None, goal)
 
-    def set_splits(self, corpus: str, by_case: Mapping[str, Split]) -> None:
-        entries = self.get(corpus).entries
-        moved = [(by_case[entry.case], corpus, entry.id) for entry in entries if entry.split != by_case[entry.case]]
+    def set_splits(self, corpus: str, by_case: Mapping[str, Split] | None = None) -> None:
+        """By default as `splits.assign` has them. No other command adds a dialogue meanwhile."""
         with self._database:
-            self._database.executemany("UPDATE dialogues SET split = ? WHERE corpus = ? AND id = ?", moved)
+            self._database.execute("BEGIN IMMEDIATE")
+            entries = self.get(corpus).entries
+            by_case = by_case or splits.assign(entries)
+            self._database.executemany(
+                "UPDATE dialogues SET split = ?1 WHERE corpus = ?2 AND id = ?3 AND split IS NOT ?1",
+                [(by_case[entry.case], corpus, entry.id) for entry in entries],
+            )
 
 
 def _dialogue(row: sqlite3.Row, case: str, date: datetime.date | None, domain: str, split: Split | None) -> Dialogue:

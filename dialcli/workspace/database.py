@@ -98,7 +98,8 @@ MIGRATIONS = (
 
 def connect(path: Path) -> sqlite3.Connection:
     # The folder may be an existing, shared one; SQLite gives its side files this mode too.
-    path.touch(mode=0o600)
+    if not path.exists():
+        path.touch(mode=0o600)
     # An app loads its agents in a worker thread.
     database = sqlite3.connect(path, timeout=120, check_same_thread=False)
     database.row_factory = sqlite3.Row

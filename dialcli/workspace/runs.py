@@ -103,7 +103,9 @@ class RunStore:
         name, version = self._resolve(reference)
         versions = [version] if "@" in reference else self.versions(name)
         for number in versions:
-            shutil.rmtree(self._folder / name / str(number))
+            # Renamed first, so that a kill leaves no half of a run.
+            shutil.rmtree(removed := self._folder / name / ".removed", ignore_errors=True)
+            shutil.rmtree((self._folder / name / str(number)).rename(removed))
         return [f"{name}@{number}" for number in versions]
 
     @contextmanager
@@ -135,7 +137,7 @@ def read_run(name: str, version: int, folder: Path) -> Run:
         if fields.get("format", FORMAT) > FORMAT:
             raise DialError(f"Run {name} was written by a newer dialcli. Upgrade dialcli.")
         return Run(name, version, folder, msgspec.convert(fields, RunRecord))
-    except (OSError, msgspec.DecodeError) as error:
+    except (OSError, msgspec.DecodeError, TypeError, UnicodeDecodeError) as error:
         raise damaged(f"{name}@{version}", error) from error
 
 

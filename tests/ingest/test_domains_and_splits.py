@@ -5,9 +5,9 @@ import pytest
 from samples import argument
 
 from dialcli.errors import DialError
-from dialcli.ingest import splits
 from dialcli.ingest.domain_classifier import shipped_classifier
 from dialcli.ingest.scdb import SupremeCourtDatabase, docket_key
+from dialcli.workspace import splits
 from dialcli.workspace.corpora import Entry
 
 TABLE = """caseName,term,docket,issue,issueArea

@@ -13,7 +13,7 @@ from samples import oyez_files, tar_of, write_folder, zip_of
 from dialcli import speech
 from dialcli.files import digest
 from dialcli.ingest.detokenising import as_typed
-from dialcli.ingest.pipeline import read
+from dialcli.ingest.formats import read
 from dialcli.ingest.sources import Skipped
 
 HEADER = "conv_id,utterance_idx,context,prompt,speaker_idx,utterance,selfeval,tags"
@@ -100,7 +100,7 @@ def test_a_bad_row_is_named_and_takes_only_its_conversation_along(tmp_path, old,
         (DAILY.encode("cp1252"), "line 1: not UTF-8"),
         (ORIGINAL.replace(",utterance,", ",text,"), "line 1: no header names utterance;"),
         (HEADER, "no rows"),
-        ("name,age\n", "not a file of"),
+        ("name,age\n", "has no header that names a speaker"),
     ],
     ids=["windows table", "windows lines", "renamed column", "no rows", "another table"],
 )

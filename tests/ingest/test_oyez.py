@@ -4,7 +4,7 @@ import json
 import pytest
 from samples import COUNSEL, JUSTICE, hearing, oyez_files, seat, seconds, write_folder
 
-from dialcli.ingest.pipeline import read
+from dialcli.ingest.formats import read
 from dialcli.ingest.sources import Skipped
 
 

@@ -12,6 +12,7 @@ from dialcli.evaluation.held_out import HeldOutCases, Selection
 from dialcli.evaluation.judging import FEWEST_CASES, moments
 from dialcli.evaluation.plans import ActValues, plan_values
 from dialcli.evaluation.report import Report
+from dialcli.experience.induction import with_acts
 from dialcli.methods import FEWSHOT, VOICES
 from dialcli.methods.training import Request
 from dialcli.metrics.intervals import Estimate
@@ -69,6 +70,7 @@ class Study:
         open_judge: Callable[[], LanguageModel] | None,
     ) -> "Study":
         """`asked` brings the language model and the device."""
+        corpus = with_acts(loader.workspace, corpus, asked.device)
         load_task(corpus.task).require_acts()
         workspace, common = loader.workspace, replace(asked, corpus=corpus.name, limit=plan.dialogues)
         tuning = {"steps": plan.steps} if plan.steps else {}

@@ -1,0 +1,100 @@
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from dialcli.cli.options import JsonOption, WorkspaceOption, given_task, inherited, open_workspace
+from dialcli.errors import DialError
+
+if TYPE_CHECKING:
+    from dialcli.workspace import Workspace
+
+app = typer.Typer()
+CorpusArgument = Annotated[str, typer.Argument(help="The corpus's name.")]
+
+
+@app.callback(invoke_without_command=True)
+def corpora(context: typer.Context, workspace: WorkspaceOption = None, as_json: JsonOption = False) -> None:
+    """List and remove corpora, and show or change their tasks."""
+    if context.invoked_subcommand is None:
+        list_corpora(context)
+
+
+@app.command("list")
+def list_corpora(context: typer.Context, workspace: WorkspaceOption = None, as_json: JsonOption = False) -> None:
+    """List the corpora."""
+    from dialcli.cli import output
+    from dialcli.workspace.corpora import EMPTY
+
+    store = open_workspace(context).corpora
+    found = [
+        {"name": its.name, "task": its.task, "dialogues": len(its.entries), "turns": its.turns, "domains": its.domains}
+        for its in map(store.get, store.tasks())
+    ]
+    if inherited(context, "as_json"):
+        output.print_json({"corpora": found})
+    elif found:
+        rows = [[len(fact) if isinstance(fact, dict) else fact for fact in each.values()] for each in found]
+        output.table(list(found[0]), rows)
+    else:
+        output.say(EMPTY)
+
+
+@app.command()
+def remove(
+    context: typer.Context, corpus: CorpusArgument, workspace: WorkspaceOption = None, as_json: JsonOption = False
+) -> None:
+    """Remove a corpus, with its labels and candidates. Runs, rehearsals and ratings stay."""
+    from dialcli.cli import output
+
+    opened = open_workspace(context)
+    found = opened.corpora.get(corpus)
+    opened.corpora.remove(found.name)
+    runs = opened.runs.readable()
+    opened.task_files.keep_only({*(run.record.task for run in runs), *_other_tasks(opened)})
+    kept = [run.reference for run in runs if run.record.corpus == found.name]
+    if inherited(context, "as_json"):
+        output.print_json({"removed": found.name, "dialogues": len(found.entries), "runs": kept})
+    else:
+        output.say(f"Removed {found.name} and its {len(found.entries):,} dialogues.")
+        if kept:
+            output.say(f"These runs learnt from it, and stay: {', '.join(kept)}. See `dialcli runs remove`.")
+
+
+@app.command()
+def task(
+    context: typer.Context,
+    corpus: CorpusArgument,
+    new: Annotated[str | None, typer.Argument(metavar="[TASK]", help="A TOML file, or a task's name.")] = None,
+    whole: Annotated[bool, typer.Option("--whole", help="Print every key, also those that it inherits.")] = False,
+    workspace: WorkspaceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Print a corpus's task as TOML, with the acts that were found in it; or give it another."""
+    from dialcli.cli import output
+    from dialcli.progress import note
+    from dialcli.tasks import load_task
+    from dialcli.tasks.loading import as_toml, own_tables, whole_tables
+
+    opened = open_workspace(context)
+    found = opened.corpora.get(corpus)
+    reference = found.task
+    if new is not None:
+        given, base = given_task(new), load_task(reference)
+        if given.task.extends != base.extends and (given.task.game, given.task.dimensions) != (
+            base.game,
+            base.dimensions,
+        ):
+            raise DialError(f"{corpus} is for the task {base.extends}. Ingest its files anew to make it {new}.")
+        opened.corpora.set_task(found.name, reference := given.stored_in(opened))
+        note(f"{found.name} now has the task {reference}. Its runs keep theirs: train again to use it.")
+    tables = whole_tables(reference) if whole else own_tables(reference)
+    if inherited(context, "as_json"):
+        output.print_json({"corpus": found.name, "task": reference, "tables": tables})
+    elif new is None:
+        output.print_line(as_toml(tables).encode())
+
+
+def _other_tasks(workspace: "Workspace") -> set[str]:
+    from dialcli.rehearsal.session import tasks_rehearsed
+
+    return {*workspace.corpora.tasks().values(), *tasks_rehearsed(workspace.rehearsals)}

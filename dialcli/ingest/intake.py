@@ -1,0 +1,134 @@
+"""Dialogues as they would be stored: each with its corpus, its task and its agent."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path, PurePosixPath
+
+from dialcli.dialogue import Dialogue
+from dialcli.errors import DialError
+from dialcli.ingest.formats import READERS, read
+from dialcli.ingest.reader import Found, Reader
+from dialcli.ingest.sources import Skipped, is_url
+from dialcli.ingest.transcripts import speakers
+from dialcli.tasks import Task, load_task
+from dialcli.tasks.loading import USUAL_BASE
+
+LONGEST_TURN = 200_000
+"""Characters."""
+_OF_EXPORTS = "court"
+_ENDINGS = r"(\.(jsonl?|ndjson|tar|gz|tgz|xz|bz2|zip|csv|tsv|xls[xm]|txt|md|docx|pdf|vtt|srt))+$"
+_NO_AGENT = "none of its speakers is the agent"
+
+
+@dataclass(frozen=True)
+class Taken:
+    source: str
+    dialogue: Dialogue
+    task: Task
+    reader: Reader
+
+
+@dataclass
+class Intake:
+    """Iterating reads the sources, and fills in the rest."""
+
+    sources: Sequence[str]
+    held: Mapping[str, str]
+    """The task of each corpus that there is."""
+    corpus: str | None = None
+    task: Task | None = None
+    format: str | None = None
+    terms: range | None = None
+    agents: Sequence[str] = ()
+    columns: Mapping[str, str] = field(default_factory=dict)
+    skipped: list[Skipped] = field(default_factory=list)
+    uncast: list[Taken] = field(default_factory=list)
+    """The first dialogue that has no agent."""
+    unassigned: Counter[str] = field(default_factory=Counter)
+    """The turns of each speaker in such dialogues."""
+    _agents: set[str] = field(default_factory=set)
+    _notes: defaultdict[str, dict[str, None]] = field(default_factory=lambda: defaultdict(dict))
+    _count: int = 0
+
+    def __iter__(self) -> Iterator[Taken]:
+        for reader, item in read(self.sources, self.format, self.terms, self.columns):
+            taken = self._taken(item, reader) if reader and isinstance(item, Found) else item
+            if isinstance(taken, Taken):
+                self._count += 1
+                yield taken
+            elif isinstance(taken, Skipped):
+                self.skipped.append(taken)
+
+    @property
+    def notes(self) -> list[str]:
+        found = [f"{note}: {_some(list(sources))}" for note, sources in self._notes.items()]
+        if self._count and self.unassigned:
+            found.append(f"Where no agent was found, these speak: {speakers.listed(self.unassigned)}. See --agent.")
+        unheard = (each for each in self.agents if not any(speakers.is_named(name, each) for name in self._agents))
+        return found + [f"No speaker is named {name}." for name in unheard if self._count]
+
+    def require_any(self) -> None:
+        if self._count:
+            return
+        causes = [f"\n  {each.source}: {each.reason}" for each in self.skipped if each.reason != _NO_AGENT]
+        listed = "".join(causes[:10]) + f"\n  and {len(causes) - 10} more" * (len(causes) > 10)
+        if self.unassigned:
+            problem = (
+                f"No speaker is named {' or '.join(self.agents)}"
+                if self.agents
+                else "The files do not say who the agent is"
+            )
+            raise DialError(
+                f"{problem}. The speakers are: {speakers.listed(self.unassigned)}. Name the one who leads with "
+                f"--agent NAME; repeat it for several.{' Also skipped:' * bool(causes)}{listed}"
+            )
+        within = f" in the terms {self.terms.start}-{self.terms.stop - 1}" if self.terms else ""
+        raise DialError(
+            f"Nothing readable was found{within}.{listed}\n"
+            f"Give a file, a folder, a tar, a zip or a URL, in one of the formats {', '.join(READERS)}."
+        )
+
+    def _taken(self, item: Found, reader: Reader) -> Taken | Skipped:
+        corpus = self.corpus or reader.corpus or _named_after(self.sources[0])
+        task, turns = self._task_for(item, reader, corpus), item.dialogue.turns
+        if any(len(turn.text) > LONGEST_TURN for turn in turns):
+            return Skipped(item.source, f"a turn is longer than {LONGEST_TURN:,} characters; look for missing speakers")
+        if self.agents:
+            turns = speakers.with_agents(turns, self.agents)
+        elif not reader.names_roles:
+            turns = speakers.with_evident_agents(turns, task)
+        taken = Taken(item.source, replace(item.dialogue, turns=turns), task, reader)
+        if item.note:
+            self._notes[item.note][re.sub(r", (?:line|row|record) \d+$", "", item.source)] = None
+        if (self.agents or not reader.names_roles) and not speakers.has_agent(turns):
+            self.unassigned.update(turn.speaker for turn in turns)
+            self.uncast = self.uncast or [taken]
+            return Skipped(item.source, _NO_AGENT)
+        self._agents.update(turn.speaker for turn in turns if turn.role == "agent")
+        if (held := self.held.get(corpus)) and (base := load_task(held).extends) != task.extends:
+            raise DialError(
+                f"{item.source} is read for the task {task.extends}, but the corpus {corpus} is for the task {base}. "
+                f"Ingest it alone under another --corpus, or give --task {base} if that is what it holds."
+            )
+        self.corpus, self.held = corpus, {corpus: task.extends, **self.held}
+        return taken
+
+    def _task_for(self, item: Found, reader: Reader, corpus: str) -> Task:
+        if self.task:
+            return self.task
+        usual = _OF_EXPORTS if reader.names_roles else self.held.get(corpus, USUAL_BASE)
+        try:
+            return load_task(item.task or reader.task or usual)
+        except DialError as error:
+            raise DialError(f"{item.source}: {error} Mend its key `task`, or give --task.") from error
+
+
+def _named_after(source: str) -> str:
+    name = PurePosixPath(source).name if is_url(source) else Path(source).resolve().name
+    return re.sub(_ENDINGS, "", name, flags=re.IGNORECASE) or "corpus"
+
+
+def _some(sources: Sequence[str]) -> str:
+    return sources[0] + f" and {len(sources) - 1:,} more" * (len(sources) > 1)

@@ -1,0 +1,67 @@
+"""What an ingest would read."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from dialcli import speech
+from dialcli.dialogue import Role, Turn
+from dialcli.ingest.formats import READERS
+from dialcli.ingest.intake import Intake, Taken
+from dialcli.ingest.sources import Skipped
+
+_FIRST_TURNS = 6
+_WORDS_A_TURN = 40
+
+
+@dataclass(frozen=True)
+class Speaker:
+    name: str
+    role: Role | None
+    """None in dialogues where no agent was found."""
+    turns: int
+
+
+@dataclass(frozen=True)
+class Preview:
+    corpus: str | None
+    task: str | None
+    formats: list[str]
+    dialogues: int
+    turns: int
+    moves: int
+    """The agent's turns that would be learnt from."""
+    fields: dict[str, int]
+    """How many dialogues have a goal, a context, a domain and a date."""
+    speakers: list[Speaker]
+    first_turns: list[Turn]
+    skipped: list[Skipped]
+    notes: list[str]
+
+
+def preview(intake: Intake) -> Preview:
+    speakers, counts, first = Counter[tuple[str, Role | None]](), Counter[str](), list[Taken]()
+    fields, formats = dict.fromkeys(("goal", "context", "domain", "date"), 0), set[type]()
+    for taken in intake:
+        first, turns = first or [taken], taken.dialogue.turns
+        formats.add(type(taken.reader))
+        speakers.update((turn.speaker, turn.role) for turn in turns)
+        counts.update(dialogues=1, turns=len(turns), moves=sum(map(taken.task.is_action, turns)))
+        fields = {name: count + bool(getattr(taken.dialogue, name)) for name, count in fields.items()}
+    speakers.update({(name, None): count for name, count in intake.unassigned.items()})
+    shown = next(iter(first or intake.uncast), None)
+    return Preview(
+        intake.corpus,
+        shown and shown.task.name,
+        [name for name, kind in READERS.items() if kind in formats],
+        counts["dialogues"],
+        counts["turns"],
+        counts["moves"],
+        fields,
+        [Speaker(name, role, turns) for (name, role), turns in speakers.most_common()],
+        [
+            Turn(turn.role, speech.abridged(turn.text, _WORDS_A_TURN), turn.speaker)
+            for turn in (shown.dialogue.turns[:_FIRST_TURNS] if shown else ())
+        ],
+        intake.skipped,
+        intake.notes,
+    )

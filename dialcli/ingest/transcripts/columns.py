@@ -1,0 +1,76 @@
+"""What each column of a table, or key of a record, is for."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from dialcli.errors import DialError, unknown
+
+_TALK = "dialog(?:ue)?|conv(?:ersation|o)?|interview|visit|encounter|session|call|chat|meeting|consultation|transcript"
+_NUMBER = "(?:id|no|nr|num|number|index|idx|key|#)"
+_USUAL = {
+    "speaker": ["speaker", "speaker(?:name|label|role|id)", "role", "who|from|author|sender|participant|person|name"],
+    "text": [
+        "text|utterance|message|content|said|speech",
+        "(?:utterance|message|turn|speaker|dialog(?:ue)?)text|value|body|statement|sentence|words",
+        "transcript(?:ion)?|dialog(?:ue)?|line",
+    ],
+    "transcript": ["(?:full)?(?:dialog(?:ue)?|transcript(?:ion)?|conversation|chat)(?:text)?", "text|interview"],
+    "id": [f"(?:{_TALK}|case){_NUMBER}", f"{_TALK}|case|file(?:name)?", "u?u?id"],
+    "order": [f"(?:turn|utterance|message|line){_NUMBER}|order|seq(?:uence)?|position", "turn"],
+    "context": ["context", "background|scenario"],
+    "goal": ["goal", "summary|(?:clinical)?note|sectiontext|outcome|conclusion"],
+    "domain": ["domain", "sectionheader|section|category|topic|special(?:i)?ty|department"],
+    "date": ["date", f"(?:{_TALK})date|day"],
+    "title": ["title"],
+}
+"""The likeliest names first."""
+ROLES = tuple(_USUAL)
+_A_TURN_A_ROW = ("speaker", "text", "order")
+
+
+def parse_columns(given: Sequence[str]) -> dict[str, str]:
+    """From ROLE=NAME. An empty name means that no column has the role."""
+    columns = {}
+    for each in given:
+        role, equals, name = (part.strip() for part in each.partition("="))
+        if not equals:
+            raise DialError(f"--column {each} lacks a role. Write ROLE=NAME, as in --column speaker={each}.")
+        if role.lower() not in ROLES:
+            raise DialError(f"--column {each}: {unknown('role', role, ROLES)}")
+        columns[role.lower()] = name
+    return columns
+
+
+def resolve(names: Sequence[str], given: Mapping[str, str]) -> dict[str, int]:
+    """The column of each role that has one. A table has either `speaker` and `text`, or `transcript`."""
+    by_turn = _found(names, given, [role for role in ROLES if role != "transcript"])
+    if {"speaker", "text"} <= set(by_turn) and not given.get("transcript"):
+        return by_turn
+    whole = {"transcript": given["text"], **given} if given.get("text") else given
+    return _found(names, whole, [role for role in ROLES if role not in _A_TURN_A_ROW])
+
+
+def holds_dialogues(columns: Mapping[str, int]) -> bool:
+    return "transcript" in columns or "text" in columns
+
+
+def require_given(names: Sequence[str], given: Mapping[str, str]) -> None:
+    for role, name in given.items():
+        if name and _plain(name) not in map(_plain, names):
+            raise DialError(f"has no column '{name}' for --column {role}; it has {', '.join(filter(None, names))}")
+
+
+def _found(names: Sequence[str], given: Mapping[str, str], roles: Sequence[str]) -> dict[str, int]:
+    plain = list(map(_plain, names))
+    found = {
+        role: plain.index(_plain(given[role])) for role in roles if given.get(role) and _plain(given[role]) in plain
+    }
+    for role in (role for role in roles if role not in given):
+        places = (at for usual in _USUAL[role] for at, name in enumerate(plain) if re.fullmatch(usual, name))
+        if (place := next((at for at in places if at not in found.values()), None)) is not None:
+            found[role] = place
+    return found
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[^\w#]|_", "", name[:200].casefold())

@@ -1,0 +1,106 @@
+"""Rows to dialogues: a turn a row, or a whole dialogue in one cell."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from dialcli.dialogue import Dialogue
+from dialcli.errors import DialError
+from dialcli.ingest.reader import Found, domain_name
+from dialcli.ingest.sources import Skipped
+from dialcli.ingest.transcripts.dates import read_dates
+from dialcli.ingest.transcripts.labelled import read_labelled, speakers_in, tidy_lines
+from dialcli.ingest.transcripts.speakers import turns_of
+
+
+@dataclass
+class Row:
+    place: str
+    """Such as `line 7`."""
+    cells: Mapping[str, str]
+    """By role."""
+    fault: str = ""
+    said: Sequence[tuple[str, str]] = ()
+    """Speakers and texts, where the file gives them apart."""
+
+
+@dataclass
+class Rows:
+    source: str
+    stem: str
+    """Names the dialogues that have no id."""
+    rows: list[Row] = field(default_factory=list)
+    note: str = ""
+
+    def dialogues(self) -> Iterator[Found | Skipped]:
+        dates = read_dates({text: row.place for row in reversed(self.rows) if (text := row.cells.get("date"))})
+        for id, rows in self._gathered():
+            where = f"{self.source}, {rows[0].place}"
+            if faulty := next((row for row in rows if row.fault), None):
+                yield Skipped(f"{self.source}, {faulty.place}", faulty.fault)
+                continue
+            if not (turns := turns_of(pair for row in rows for pair in row.said)):
+                yield Skipped(where, "holds no turn: begin each with its speaker, as in 'Doctor: Hello.'")
+                continue
+            # What stands in the first row alone, or the last, holds for the dialogue.
+            about = {role: text for row in reversed(rows) for role, text in row.cells.items() if text}
+            dialogue = Dialogue(
+                id,
+                turns,
+                title=about.get("title", ""),
+                context=_all_of(rows, "context"),
+                goal=_all_of(rows, "goal") or None,
+                date=dates.get(about.get("date", "")),
+                domain=domain_name(about.get("domain", "")),
+            )
+            yield Found(where, dialogue, note=self.note)
+
+    def _gathered(self) -> Iterator[tuple[str, list[Row]]]:
+        if self.rows and "speaker" in self.rows[0].cells:
+            yield from self._by_id().items()
+            return
+        cells = [tidy_lines(row.cells.get("transcript", "")) for row in self.rows]
+        known = speakers_in(line for lines in cells for line in lines)
+        for number, (row, lines) in enumerate(zip(self.rows, cells, strict=True), start=1):
+            if lines:
+                _read_cell(row, lines, known)
+            yield row.cells.get("id") or f"{self.stem}-{number}", [row]
+
+    def _by_id(self) -> dict[str, list[Row]]:
+        """A blank id goes on with the last, as under a merged cell."""
+        groups, id = dict[str, list[Row]](), self.stem
+        for row in self.rows:
+            groups.setdefault(id := row.cells.get("id") or id, []).append(row)
+            row.said = [(row.cells["speaker"], row.cells.get("text", ""))]
+            if row.cells.get("text") and not row.cells["speaker"]:
+                row.fault = row.fault or "a turn has no speaker; fill it in"
+        if len(groups) == len(self.rows) > 1:
+            raise DialError(
+                "every row has an id of its own, so no turn has a reply; name the dialogues' column with "
+                "--column id=NAME, or give --column id= if the file is one dialogue"
+            )
+        for rows in groups.values():
+            numbers = [_number(row.cells.get("order", "")) for row in rows]
+            if all(map(math.isfinite, numbers)) and len(set(numbers)) == len(numbers):
+                rows.sort(key=lambda row: _number(row.cells["order"]))
+        return groups
+
+
+def _read_cell(row: Row, lines: list[str], known: Counter[str]) -> None:
+    found = read_labelled(lines, known)
+    row.said, row.cells = found.said, found.about | {role: text for role, text in row.cells.items() if text}
+    if found.heading and found.said:
+        row.fault = row.fault or "the dialogue begins with text that has no speaker; name one, as in 'Doctor: Hello.'"
+
+
+def _all_of(rows: Sequence[Row], role: str) -> str:
+    texts = ("\n".join(map(str.strip, row.cells.get(role, "").splitlines())) for row in rows)
+    return "\n".join(dict.fromkeys(filter(None, texts)))
+
+
+def _number(text: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        return math.nan

@@ -1,0 +1,133 @@
+"""CSV, TSV and XLSX."""
+
+import csv
+import io
+import unicodedata
+import warnings
+import zipfile
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+
+from dialcli.errors import DialError
+from dialcli.ingest.reader import Found, Reader, text_of
+from dialcli.ingest.sources import MAX_FILE_BYTES, File, Skipped
+from dialcli.ingest.tables import DELIMITERS
+from dialcli.ingest.transcripts import columns
+from dialcli.ingest.transcripts.rows import Row, Rows
+
+_ROWS_TO_THE_HEADER = 30
+_WIDEST_SHEET = 500
+_NO_HEADER = (
+    "has no header that names a speaker and a text, or a transcript; its columns seem to be {}. "
+    "Give --column speaker=NAME --column text=NAME, or --column transcript=NAME"
+)
+Numbered = tuple[int, list[str]]
+
+
+class TableReader(Reader):
+    endings = (".csv", ".tsv", ".xlsx", ".xlsm")
+    names_roles = False
+
+    def recognises(self, file: File) -> bool:
+        if file.suffix != ".txt":
+            return file.suffix in self.endings
+        # As Excel saves "Unicode text".
+        text = text_of(file)
+        return max(self._header(_first_rows(text, each))[0] for each in DELIMITERS) > 1
+
+    def feed(self, file: File) -> Iterator[Found | Skipped]:
+        if not file.data.startswith(b"PK\x03\x04") and file.suffix not in (".xlsx", ".xlsm"):
+            text = text_of(file)
+            starts = {each: _first_rows(text, each) for each in DELIMITERS}
+            delimiter = max(starts, key=lambda each: (self._header(starts[each])[0], len(_widest(starts[each]))))
+            yield from self._table(file.source, file.stem, "line", _csv_rows(text, delimiter, strict=True))
+            return
+        sheets = _sheets(file.data)
+        for title, rows in sheets.items():
+            source, stem = (
+                (f"{file.source}:{title}", f"{file.stem}-{title}") if len(sheets) > 1 else (file.source, file.stem)
+            )
+            try:
+                yield from self._table(source, stem, "row", iter(rows))
+            except DialError as error:
+                yield Skipped(source, str(error))
+
+    def _header(self, rows: Sequence[Numbered]) -> tuple[int, int]:
+        """How many roles the best of these rows names, and which row it is."""
+        found = (columns.resolve(cells, self.columns) for _, cells in rows)
+        counts = [len(each) * columns.holds_dialogues(each) for each in found]
+        return (max(counts), counts.index(max(counts))) if counts else (0, 0)
+
+    def _table(self, source: str, stem: str, unit: str, rows: Iterator[Numbered]) -> Iterator[Found | Skipped]:
+        first = list(islice(rows, _ROWS_TO_THE_HEADER))
+        roles, at = self._header(first)
+        names = first[at][1] if roles else [cell[:40] for cell in _widest(first)]
+        columns.require_given(names, self.columns)
+        if not roles:
+            raise DialError(_NO_HEADER.format(", ".join(filter(None, names))) if names else "is empty")
+        places = columns.resolve(names, self.columns)
+        unread = [name for place, name in enumerate(names) if name and place not in places.values()]
+        table = Rows(source, stem, note=f"No role is known for the columns {', '.join(unread)}" * bool(unread))
+        for number, cells in chain(first[at + 1 :], rows):
+            if [cell.casefold() for cell in cells] != [name.casefold() for name in names]:
+                given = {role: cells[place] if place < len(cells) else "" for role, place in places.items()}
+                spills = unit == "line" and len(cells) > len(names)
+                fault = "has more cells than the header; put the text that holds a separator in quotes" * spills
+                table.rows.append(Row(f"{unit} {number}", given, fault))
+        if not table.rows:
+            raise DialError("has a header and no rows")
+        yield from table.dialogues()
+
+
+def _csv_rows(text: str, delimiter: str, *, strict: bool) -> Iterator[Numbered]:
+    table, line = (
+        csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=strict),
+        1,
+    )
+    try:
+        for row in table:
+            if cells := _tidy(row):
+                yield line, cells
+            line = table.line_num + 1
+    except csv.Error as error:
+        raise DialError(
+            f"line {line} cannot be read ({error}); look for a quote that is not closed or doubled"
+        ) from error
+
+
+def _first_rows(text: str, delimiter: str) -> list[Numbered]:
+    return list(islice(_csv_rows(text[:100_000], delimiter, strict=False), _ROWS_TO_THE_HEADER))
+
+
+def _widest(rows: Sequence[Numbered]) -> list[str]:
+    return max((cells for _, cells in rows), key=len, default=[])
+
+
+def _tidy(row: Iterable[str]) -> list[str]:
+    cells = [unicodedata.normalize("NFC", cell).strip() for cell in row]
+    while cells and not cells[-1]:
+        cells.pop()
+    return cells
+
+
+def _sheets(data: bytes) -> dict[str, list[Numbered]]:
+    """Those that hold anything. A formula gives the value that was last saved."""
+    import openpyxl
+    from openpyxl.utils.escape import unescape
+
+    sheets = {}
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            if sum(part.file_size for part in archive.infolist()) > MAX_FILE_BYTES:
+                raise DialError(f"unpacks to more than {MAX_FILE_BYTES >> 20} MB; split it")
+        with warnings.catch_warnings(action="ignore"):
+            for sheet in openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets:
+                # Some programs state a sheet's size wrongly.
+                sheet.reset_dimensions()
+                values = (row[:_WIDEST_SHEET] for row in sheet.iter_rows(values_only=True))
+                cells = (_tidy("" if each is None else unescape(str(each)) for each in row) for row in values)
+                sheets[sheet.title] = [(number, row) for number, row in enumerate(cells, start=1) if row]
+    except (zipfile.BadZipFile, zlib.error, OSError, EOFError, KeyError, ValueError, TypeError, SyntaxError) as error:
+        raise DialError("is damaged, encrypted or no Excel workbook; save it again as XLSX or CSV") from error
+    return {title: rows for title, rows in sheets.items() if rows} or {"": []}

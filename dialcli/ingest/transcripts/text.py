@@ -1,0 +1,49 @@
+"""A transcript in a text file, a Word file or a PDF. The file is one dialogue."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+from dialcli.dialogue import Dialogue
+from dialcli.documents.document import unmarked
+from dialcli.errors import DialError
+from dialcli.ingest.reader import Found, Reader, domain_name, text_of
+from dialcli.ingest.sources import File
+from dialcli.ingest.transcripts.labelled import read_labelled, speakers_in, tidy_lines
+from dialcli.ingest.transcripts.speakers import turns_of
+
+
+@lru_cache(maxsize=1)
+def lines_of(file: File) -> list[str]:
+    """Each library is imported only when it is needed."""
+    if file.suffix == ".pdf" or file.data.startswith(b"%PDF-"):
+        from dialcli.documents.pdf import printed_lines
+
+        return [unmarked(line.text) for page in printed_lines(file.data) for line in page]
+    if file.suffix == ".docx":
+        from dialcli.documents.word import read_word
+
+        return [unmarked(line) for each in read_word(file.data).paragraphs for line in each.lines]
+    return text_of(file).splitlines()
+
+
+class TextReader(Reader):
+    endings = (".txt", ".docx", ".md", ".pdf")
+    names_roles = False
+
+    def recognises(self, file: File) -> bool:
+        return file.suffix in self.endings or speakers_in(tidy_lines(text_of(file)[:10_000])).total() > 1
+
+    def feed(self, file: File) -> Iterator[Found]:
+        found = read_labelled(tidy_lines("\n".join(lines_of(file))))
+        turns, about = turns_of(found.said), found.about
+        if len({turn.speaker for turn in turns}) < 2:
+            raise DialError("holds no dialogue: begin each turn's line with its speaker, as in 'Doctor: Hello.'")
+        dialogue = Dialogue(
+            file.stem,
+            turns,
+            title=about.get("title", ""),
+            context=about.get("context", ""),
+            goal=about.get("goal") or None,
+            domain=domain_name(about.get("domain", "")),
+        )
+        yield Found(file.source, dialogue, note="Text before the first turn is left out" * bool(found.heading))

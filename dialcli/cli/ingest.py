@@ -74,7 +74,9 @@ def ingest(
     years, agents = None if terms is None else _parse_terms(terms), agent or []
     opened, given = open_workspace(context), given_task(task) if task else None
     if dry_run:
-        intake = Intake(sources, opened.corpora.tasks(), corpus, given and given.task, format, years, agents, columns)
+        intake = Intake(
+            sources, opened.corpora.tasks(), corpus, given.task if given else None, format, years, agents, columns
+        )
         seen = preview(intake)
         if seen.speakers:
             output.print_json(seen) if as_json else _show_preview(seen)

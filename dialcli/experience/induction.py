@@ -98,7 +98,8 @@ def _is_telling(word: str) -> bool:
 def _names_of_groups(groups: np.ndarray, rows: Sequence[np.ndarray], words: Sequence[set[str]]) -> list[str]:
     """For each cluster, the name of its group."""
     members = {
-        group: [words[row] for at in np.flatnonzero(groups == group) for row in rows[at]] for group in np.unique(groups)
+        group: [words[row] for at in np.flatnonzero(groups == group).tolist() for row in rows[at]]
+        for group in np.unique(groups)
     }
     names = dict(zip(members, _names(list(members.values()), set()), strict=True))
     return [names[group] for group in groups]

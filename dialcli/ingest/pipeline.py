@@ -41,7 +41,7 @@ def ingest(
 ) -> Ingested:
     database, store = SupremeCourtDatabase(scdb) if scdb else None, workspace.corpora
     before = {name: len(store.get(name).entries) for name in store.tasks()}
-    intake = Intake(sources, store.tasks(), corpus, task and task.task, format, terms, agents, columns or {})
+    intake = Intake(sources, store.tasks(), corpus, task.task if task else None, format, terms, agents, columns or {})
     ids, counts = Counter[str](), Counter[str]()
     for taken in intake:
         corpus = intake.corpus

@@ -51,7 +51,7 @@ def preview(intake: Intake) -> Preview:
     shown = next(iter(first or intake.uncast), None)
     return Preview(
         intake.corpus,
-        shown and shown.task.name,
+        shown.task.name if shown else None,
         [name for name, kind in READERS.items() if kind in formats],
         counts["dialogues"],
         counts["turns"],

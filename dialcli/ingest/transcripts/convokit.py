@@ -23,7 +23,7 @@ _BESIDE = ("conversations.json", "speakers.json", "users.json", "cases.jsonl")
 DERIVED = re.compile(r"info\.\w+\.jsonl?")
 """Parses and tokens, which can be larger than the corpus."""
 _COURT_ROLES: dict[str, Role] = {"J": "agent", "A": "partner"}
-_WINNERS = {0: "The Court ruled for the respondent.", 1: "The Court ruled for the petitioner."}
+_WINNERS: dict[float, str] = {0: "The Court ruled for the respondent.", 1: "The Court ruled for the petitioner."}
 Facts = Mapping[str, Mapping[str, Any]]
 
 
@@ -97,7 +97,7 @@ class ConvoKitReader(Reader):
 
 def _facts(file: File | None) -> Facts:
     """By id. Older corpora have no `meta` around them."""
-    found = {}
+    found: dict[str, Any] = {}
     for place, value, fault in records(file) if file else ():
         assert file
         if fault or not isinstance(value, dict):
@@ -148,7 +148,7 @@ def _hearing(id: str, said: Sequence[_Utterance], about: Mapping[str, Any], spea
 
     case = next(each.case for each in said if each.case)
     won, title = about.get("win_side"), str(cases.get(case, {}).get("title") or "")
-    goal = _WINNERS.get(won) if isinstance(won, int | float) and won in _WINNERS else None
+    goal = _WINNERS.get(won) if isinstance(won, int | float) else None
     dialogue = Dialogue(f"{case}-{id}", tuple(mend(map(turn, said))), case, title, goal=goal)
     if not (name := FileName.parse(f"{case.replace('_', '.', 1)}.json")) or not 1 <= name.term < datetime.MAXYEAR:
         return dialogue

@@ -12,6 +12,9 @@ NAMES = (
     "workspace",
     "cache",
     "llm",
+    "llm_concurrency",
+    "llm_timeout",
+    "llm_retries",
     "device",
     "oyez_url",
     "craigslist_url",
@@ -29,6 +32,13 @@ def setting(name: str, flag: object = None) -> str | None:
     if flag is not None:
         return str(flag)
     return os.environ.get(f"DIALCLI_{name.upper()}") or _configured().get(name)
+
+
+def whole_number(name: str, default: int, least: int = 0) -> int:
+    text = (setting(name) or str(default)).strip()
+    if not text.isdecimal() or int(text) < least:
+        raise DialError(f"The setting {name} is '{text}'. Make it a whole number of {least} or more.")
+    return int(text)
 
 
 def workspace_folder(flag: Path | None = None) -> Path:
@@ -50,6 +60,6 @@ def _configured() -> dict[str, str]:
     for name, value in values.items():
         if name not in NAMES:
             raise DialError(f"{path}: {unknown('setting', name, NAMES)}")
-        if not isinstance(value, str):
+        if not isinstance(value, int | str if name.startswith("llm_") else str):
             raise DialError(f"{path}: the value of '{name}' must be text in quotes.")
-    return values
+    return {name: str(value) for name, value in values.items()}

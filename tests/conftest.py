@@ -38,7 +38,7 @@ def own_folders(tmp_path_factory):
     """No test touches the user's settings, cache or workspace."""
     home = tmp_path_factory.mktemp("home")
     with pytest.MonkeyPatch.context() as patch:
-        for name in ("LLM", "DEVICE", "OYEZ_URL", "CRAIGSLIST_URL", "EMPATHETIC_URL", "DAILYDIALOG_URL"):
+        for name in ("LLM", "API_KEY", "DEVICE", "OYEZ_URL", "CRAIGSLIST_URL", "EMPATHETIC_URL", "DAILYDIALOG_URL"):
             patch.delenv(f"DIALCLI_{name}", raising=False)
         patch.setenv("DIALCLI_WORDNET_URL", (home / "no-wordnet.zip").as_uri())
         patch.setenv("DIALCLI_CACHE", str(home / "cache"))

@@ -81,6 +81,7 @@ class Scripted:
 
     name = key = "scripted"
     prompt_tokens = context_tokens = 4000
+    at_once = 1
 
     def __init__(self, *endings, prefers=lambda prompt, options: options[0]):
         self.prompts, self.endings, self.prefers = [], itertools.cycle(endings or [" that holds? And more"]), prefers

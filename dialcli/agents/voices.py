@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from dialcli.agents.names import voice_of
 from dialcli.backends import catalog
 from dialcli.backends.llm import LanguageModel
+from dialcli.backends.opening import open_model
 from dialcli.errors import DialError
 from dialcli.workspace import Workspace
 
@@ -24,10 +25,8 @@ class Voices:
         return self._opened(own) if (own := voice_of(self.workspace, agent)) else None
 
     def _opened(self, llm: catalog.Model) -> LanguageModel:
-        from dialcli.backends.llama import Llama
-
         if llm.needs_consent:
             raise DialError(f"{llm.label} takes {llm.gigabytes:g} GB. Run `dialcli models pull {llm.name}` first.")
         if llm.label not in self._open:
-            self._open[llm.label] = Llama(llm, self.device)
+            self._open[llm.label] = open_model(llm, self.device)
         return self._open[llm.label]

@@ -11,6 +11,7 @@ from pathlib import Path
 import msgspec
 
 from dialcli import progress
+from dialcli.backends.server_client import Address
 from dialcli.errors import DialError, unknown
 from dialcli.files import digest, lock_beside, staged
 from dialcli.settings import cache_folder
@@ -44,6 +45,15 @@ class Model(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     def label(self) -> str:
         """What `--llm` takes."""
         return self.tuning.name if self.tuning else self.name
+
+    @property
+    def is_served(self) -> bool:
+        return self.name.lower().startswith(("http://", "https://"))
+
+    @property
+    def is_elsewhere(self) -> bool:
+        """Whether its prompts leave this machine."""
+        return self.is_served and not Address.parse(self.name).is_local
 
     @property
     def untuned(self) -> "Model":
@@ -93,12 +103,15 @@ def default_to_tune(*, on_gpu: bool) -> Model:
 
 
 def find(name: str) -> Model:
-    """A model by its name or its GGUF file."""
+    """A model by its name, its GGUF file or its server."""
+    if Model(name).is_served:
+        Address.parse(name)
+        return Model(name)
     if name in known():
         return known()[name]
     if Path(name).expanduser().is_file():
         return Model(str(Path(name).expanduser().resolve()))
-    raise DialError(f"{unknown('model', name, known())} The path of a GGUF file also serves.")
+    raise DialError(f"{unknown('model', name, known())} The path of a GGUF file, or a server's URL, also serves.")
 
 
 def to_pull(source: str) -> Model:

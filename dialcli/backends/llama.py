@@ -20,6 +20,8 @@ _SHARED_BY_ANY_TWO = 16
 
 
 class Llama:
+    at_once = 1
+
     def __init__(self, model: catalog.Model, device_flag: str | None = None) -> None:
         self.device = choose_device(device_flag)
         catalog.pull(model)

@@ -1,10 +1,19 @@
 """What the rest of dialcli asks of a language model."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from multiprocessing.pool import ThreadPool
+from typing import NamedTuple, Protocol, TypeVar
 
+from dialcli.errors import DialError
 from dialcli.files import digest
+
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
+
+
+class CannotScore(DialError):
+    """The model gives no `surprise`."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +53,8 @@ class LanguageModel(Protocol):
     """The length of prompt that the model writes best from."""
     context_tokens: int
     """The most that a prompt may hold."""
+    at_once: int
+    """How many threads may use it together."""
 
     @property
     def untuned(self) -> "LanguageModel":
@@ -73,3 +84,12 @@ class LanguageModel(Protocol):
 
         An option is one capital letter or one digit.
         """
+
+
+def side_by_side(model: LanguageModel, work: Callable[[_Item], _Result], items: Sequence[_Item]) -> Iterator[_Result]:
+    """In order, and as many at once as the model takes. Ctrl-C does not wait for this pool's threads."""
+    if model.at_once == 1 or len(items) < 2:
+        yield from map(work, items)
+        return
+    with ThreadPool(min(model.at_once, len(items))) as pool:
+        yield from pool.imap(work, items)

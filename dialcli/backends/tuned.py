@@ -33,5 +33,5 @@ def run_behind(workspace: Workspace, llm: str | None) -> Run | None:
 
 
 def find_llm(workspace: Workspace, name: str) -> catalog.Model:
-    """What `--llm` names: a model, a GGUF file, or a run that tuned one."""
+    """What `--llm` names: a model, a GGUF file, a server, or a run that tuned one."""
     return tuned_by(run) if (run := run_behind(workspace, name)) else catalog.find(name)

@@ -18,6 +18,7 @@ from dialcli.cli import (
     generate_candidates,
     ingest,
     label,
+    merge,
     models,
     questions,
     rank,
@@ -41,6 +42,7 @@ app.command("ingest")(ingest.ingest)
 app.command("export")(export.export)
 app.command("label")(label.label)
 app.command("generate-candidates")(generate_candidates.generate_candidates)
+app.command("merge")(merge.merge)
 app.command("train")(train.train)
 app.command("calibrate")(calibrate.calibrate)
 app.command("eval")(evaluate.evaluate)

@@ -24,6 +24,7 @@ from dialcli.cli.options import (
     choose_llm,
     choose_voice,
     open_workspace,
+    require_named,
 )
 
 if TYPE_CHECKING:
@@ -82,6 +83,8 @@ def chat(
         rehearsal = Rehearsal.open(opened.rehearsals, opened.rehearsals.find(agent or LATEST))
         rules = rehearsal.rules
         model = choose_llm(opened, llm or rules.llm, device, yes=yes) if rules.llm else None
+        if model:
+            require_named(model, llm)
         task = rehearsal.task
     else:
         task = case_options.task_of(opened, agent, corpus)

@@ -1,4 +1,5 @@
 import platform
+import re
 
 import typer
 
@@ -23,7 +24,7 @@ def doctor(
         "workspace": str(opened.folder),
         "cache": str(settings.cache_folder()),
         "config": str(settings.config_file()),
-        "llm": settings.setting("llm") or default_llm.name,
+        "llm": re.sub(r"(?<=//).*@|\?.*", "", settings.setting("llm") or "") or default_llm.name,
         "models": [name for name, model in catalog.known().items() if model.path.exists()],
         "corpora": list(opened.corpora.tasks()),
         "runs": opened.runs.names(),

@@ -1,3 +1,4 @@
+import re
 import time
 from typing import Annotated
 
@@ -23,6 +24,7 @@ def generate_candidates(
     split: Annotated[str | None, typer.Option(metavar="train|validation|test", help="Only this split.")] = None,
     limit: Annotated[int, typer.Option(min=1, metavar="N", help="States in all, those already done included.")] = 200,
     count: Annotated[int, typer.Option("-k", min=1, max=64, metavar="N", help="Candidates for each state.")] = 5,
+    shard: Annotated[str, typer.Option(metavar="I/N", help="Only the I-th of N parts; see `dialcli merge`.")] = "1/1",
     llm: LlmOption = None,
     yes: YesOption = False,
     seed: SeedOption = 0,
@@ -36,7 +38,7 @@ def generate_candidates(
     from dialcli.dialogue import SPLITS
     from dialcli.experience.generation import generate
 
-    started = time.monotonic()
+    started, part = time.monotonic(), _parse_shard(shard)
     opened = open_workspace(context)
     found = opened.corpora.get(corpus)
     if split is not None and split not in SPLITS:
@@ -44,7 +46,7 @@ def generate_candidates(
     if not (entries := found.select(split, domain or None)):
         raise DialError(f"The {split} split has no such dialogue. Leave out --split or --domain.")
     model = open_llm(opened, llm, device, yes=yes)
-    done = generate(opened, found, entries, model, limit=limit, count=count, seed=seed)
+    done = generate(opened, found, entries, model, limit=limit, count=count, seed=seed, shard=part)
     seconds = round(time.monotonic() - started, 1)
     if as_json:
         output.print_json(vars(done) | {"seconds": seconds})
@@ -52,3 +54,11 @@ def generate_candidates(
         output.say(
             f"{done.states:,} states have {done.candidates:,} candidates ({done.new_states:,} new, in {seconds:.0f} s)."
         )
+
+
+def _parse_shard(text: str) -> tuple[int, int]:
+    """Job arrays count from 0 or from 1, so 0 is the same as N."""
+    match = re.fullmatch(r"\s*(\d+)\s*/\s*([1-9]\d*)\s*", text)
+    if not match or int(match[1]) > int(match[2]):
+        raise typer.BadParameter("give a part and the number of parts, as in 2/8.", param_hint="--shard")
+    return (int(match[1]) - 1) % int(match[2]), int(match[2])

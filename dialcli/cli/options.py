@@ -22,7 +22,9 @@ CorpusOption = Annotated[str | None, typer.Option("--corpus", metavar="NAME", he
 DeviceOption = Annotated[str | None, typer.Option("--device", metavar="auto|cpu|cuda", help="Where models run.")]
 LlmOption = Annotated[
     str | None,
-    typer.Option("--llm", metavar="MODEL", help="A name from `dialcli models`, a tuned run, or a GGUF file."),
+    typer.Option(
+        "--llm", metavar="MODEL", help="A name from `dialcli models`, a tuned run, a GGUF file, or a server's URL."
+    ),
 ]
 YesOption = Annotated[bool, typer.Option("--yes", "-y", help="Download a model of 1 GB or more without asking.")]
 SeedOption = Annotated[int, typer.Option("--seed", min=0, max=2**32 - 1, metavar="N", help="The random seed.")]
@@ -74,6 +76,7 @@ def choose_llm(
 
     if name := setting("llm", flag) or default:
         model = find_llm(workspace, name)
+        require_named(model, setting("llm", flag))
     else:
         from dialcli.backends.llama_loading import choose_device
 
@@ -85,25 +88,35 @@ def choose_llm(
     return model
 
 
+def require_named(model: "Model", given: str | None) -> None:
+    if model.is_elsewhere and given != model.name:
+        raise DialError(
+            f"This would send your text to {model.name}, which the command does not name. "
+            "Give that address with --llm to allow it, or give --llm a local model."
+        )
+
+
 def choose_voice(
     workspace: "Workspace", agent: str | None, flag: str | None, device: str | None, *, yes: bool
 ) -> "Model":
-    """The model that one agent speaks through: its own, if it brings one."""
+    """The model that one agent speaks through: its own, if it brings one. No setting sends a brief elsewhere."""
     from dialcli.agents.names import llm_of, voice_of
 
     if own := voice_of(workspace, agent) if agent else None:
         if flag and flag not in (own.label, own.label.partition("@")[0]):
             raise typer.BadParameter(f"{agent} brings its own language model. Leave this out.", param_hint="--llm")
         flag = own.label
-    return choose_llm(workspace, flag, device, yes=yes, default=llm_of(workspace, [agent] if agent else []))
+    model = choose_llm(workspace, flag, device, yes=yes, default=llm_of(workspace, [agent] if agent else []))
+    require_named(model, flag)
+    return model
 
 
 def open_llm(
     workspace: "Workspace", flag: str | None, device: str | None, *, yes: bool, default: str | None = None
 ) -> "LanguageModel":
-    from dialcli.backends.llama import Llama
+    from dialcli.backends.opening import open_model
 
-    return Llama(choose_llm(workspace, flag, device, yes=yes, default=default), device)
+    return open_model(choose_llm(workspace, flag, device, yes=yes, default=default), device)
 
 
 def permit(download: str, *, yes: bool, remedy: str = "or give --llm a smaller model") -> None:

@@ -31,8 +31,12 @@ def compare(
     loader = Loader(workspace, cases.corpus.name, device, keeps_embeddings=True)
     parts = {name: loader.parts(name) for name in names}
     planners = {name: each.planner for name, each in parts.items() if each.planner}
-    for name in (name for name, its in planners.items() if its.task.repertoire.labels != cases.task.repertoire.labels):
-        raise DialError(f"{name} plans other acts than those that {cases.corpus.name} now has. Train it again on that.")
+    for name in [name for name, its in planners.items() if its.task.repertoire.labels != cases.task.repertoire.labels]:
+        problem = f"{name} plans other acts than those that {cases.corpus.name} now has"
+        if not parts[name].ranker:
+            raise DialError(f"{problem}. Train it again on that.")
+        cases.notes.append(f"{problem}, so only its ranker is measured.")
+        del planners[name]
     if not agents and not planners:
         parts |= {name: loader.parts(name) for name in BASELINES}
     rankers = {name: each.ranker for name, each in parts.items() if each.ranker}

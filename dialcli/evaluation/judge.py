@@ -1,17 +1,21 @@
 """A language model as judge. Its verdicts are token probabilities, never parsed text."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 
-from dialcli import speech
-from dialcli.backends.llm import LanguageModel, Message
+from dialcli import progress, speech
+from dialcli.backends.llm import LanguageModel, Message, side_by_side
 from dialcli.experience.decisions import Decision
 from dialcli.experience.prompts import gist, shrunk, transcript
 from dialcli.tasks import Task
 from dialcli.workspace.caches import OutputStore
 
 _WORDS_A_TOKEN = 0.25
+_Item = TypeVar("_Item")
+_Verdict = TypeVar("_Verdict")
 
 
 @dataclass(frozen=True)
@@ -19,6 +23,11 @@ class Judge:
     task: Task
     model: LanguageModel
     store: OutputStore
+
+    def each(self, label: str, verdict: Callable[[_Item], _Verdict], items: Sequence[_Item]) -> list[_Verdict]:
+        """As many at once as the model takes."""
+        given = side_by_side(self.model, verdict, items)
+        return [each for _, each in zip(progress.each(label, items), given, strict=True)]
 
     def can_judge(self, rubric: str, moment: Decision) -> bool:
         return bool(moment.dialogue.goal) or not self.task.judging.rubrics[rubric].needs_goal

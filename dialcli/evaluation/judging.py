@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from dialcli import progress, speech
+from dialcli import speech
 from dialcli.dialogue import Dialogue
 from dialcli.evaluation.estimates import estimates
 from dialcli.evaluation.judge import Judge
@@ -38,14 +38,17 @@ def moments(dialogues: Sequence[Dialogue], task: Task) -> list[Decision]:
 
 def check(judge: Judge, at: Sequence[Decision]) -> JudgeCheck:
     """It must find the real turn, by pair and by score, at the pass mark and beyond doubt. A tie counts half."""
-    rights: dict[tuple[str, str], list[float]] = {}
-    for moment in progress.each("Checking the judge", at):
-        real = judge.task.plain(moment.text)
+
+    def tried(moment: Decision) -> dict[tuple[str, str], float]:
+        real, signs = judge.task.plain(moment.text), dict[tuple[str, str], float]()
         for kind, planted in _planted(moment, at, judge.task).items():
             rubric = judge.task.judging.planted[kind]
             gap = judge.score(rubric, moment, real) - judge.score(rubric, moment, planted)
-            for way, sign in (("pairs", judge.compare(rubric, moment, real, planted)), ("scores", np.sign(gap))):
-                rights.setdefault((kind, way), []).append((sign + 1) / 2)
+            signs |= {(kind, "pairs"): judge.compare(rubric, moment, real, planted), (kind, "scores"): np.sign(gap)}
+        return signs
+
+    by_moment = judge.each("Checking the judge", tried, at)
+    rights = {trial: [(signs[trial] + 1) / 2 for signs in by_moment] for trial in by_moment[0]}
     trials = []
     for (kind, way), values in rights.items():
         found = clustered_mean(np.array(values), [moment.dialogue.case for moment in at], (0, 1))
@@ -59,12 +62,8 @@ def scores(judge: Judge, at: Sequence[Decision], said: Mapping[str, Sequence[str
     every = np.full((len(judge.task.judging.scores), len(at), len(said)), np.nan)
     for place, rubric in enumerate(judge.task.judging.scores):
         if rows := [row for row, moment in enumerate(at) if judge.can_judge(rubric, moment)]:
-            given = np.array(
-                [
-                    [judge.score(rubric, at[row], texts[row]) for texts in said.values()]
-                    for row in progress.each(f"Scoring {rubric}", rows)
-                ]
-            )
+            asked = [(rubric, at[row], texts[row]) for row in rows for texts in said.values()]
+            given = np.reshape(judge.each(f"Scoring {rubric}", lambda each: judge.score(*each), asked), (len(rows), -1))
             every[place, rows] = given
             yield from estimates(rubric, dict(zip(said, given.T, strict=True)), [at[row].dialogue for row in rows])
     overall = dict(zip(said, np.nanmean(every, axis=0).T, strict=True))
@@ -77,10 +76,8 @@ def tallies(judge: Judge, at: Sequence[Decision], said: Mapping[str, Sequence[st
     for other in others:
         for rubric in judge.task.judging.pairwise:
             if rows := [row for row, moment in enumerate(at) if judge.can_judge(rubric, moment)]:
-                signs = [
-                    judge.compare(rubric, at[row], said[first][row], said[other][row])
-                    for row in progress.each(f"Comparing {rubric}", rows)
-                ]
+                asked = [(rubric, at[row], said[first][row], said[other][row]) for row in rows]
+                signs = judge.each(f"Comparing {rubric}", lambda each: judge.compare(*each), asked)
                 net = clustered_mean(np.array(signs), [at[row].dialogue.case for row in rows], (-1, 1))
                 wins, ties, losses = map(signs.count, (1, 0, -1))
                 yield Tally(first, other, rubric, wins, ties, losses, net.value, net.low, net.high)

@@ -10,7 +10,7 @@ import numpy as np
 from dialcli import progress
 from dialcli.agents.loading import Loader
 from dialcli.agents.steered import Fixed, Policy, Steered
-from dialcli.backends.llm import LanguageModel
+from dialcli.backends.llm import CannotScore, LanguageModel
 from dialcli.dialogue import Dialogue, Move, State, Turn
 from dialcli.errors import DialError
 from dialcli.evaluation.estimates import estimates
@@ -72,7 +72,11 @@ def compare_prompts(
     said = _heard({name: agents[name] for name in names}, dialogues, hearing, f"Replying in {len(dialogues)} dialogues")
     rows = list(_rewards(said, judge.observe.dyme, cases))
     if not rounds:
-        rows += [*_meteor(said, cases), *_fed(said, Fed(hearing.user, hearing.outputs), cases)]
+        rows += _meteor(said, cases)
+        try:
+            rows += list(_fed(said, Fed(hearing.user, hearing.outputs), cases))
+        except CannotScore as reason:
+            cases.notes.append(f"FED is left out. {reason}")
     partner = f"in {rounds} turns with a simulated user" if rounds else "to the real conversations"
     cases.notes.append(f"{loader.voices.of(leader, model).name} replied {partner}.")
     report = Report(cases.corpus.name, cases.split, names[0], cases.notes).with_rows(rows)

@@ -8,6 +8,7 @@ import numpy as np
 
 from dialcli import progress
 from dialcli.backends.encoder import Encoder
+from dialcli.experience import mapping
 from dialcli.workspace.caches import EmbeddingStore
 
 
@@ -31,7 +32,7 @@ class Embedder:
         """A unit vector for each text, and zeros for an empty one."""
         rows = {text: row for row, text in enumerate(dict.fromkeys(texts))}
         # Half precision, as stored, so that a warm cache gives the very numbers that a cold one does.
-        vectors = np.zeros((len(rows), self.encoder.width), dtype=np.float16)
+        vectors = mapping.zeros((len(rows), self.encoder.width), np.float16)
         missing = []
         for text in filter(None, rows):
             if self._store and (stored := self._store.get(self._key(text))) is not None:

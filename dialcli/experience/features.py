@@ -7,6 +7,7 @@ from typing import Protocol
 import numpy as np
 
 from dialcli.dialogue import Dialogue
+from dialcli.experience import mapping
 from dialcli.experience.embeddings import Embedder, Vectors
 from dialcli.experience.scenes import Scene
 from dialcli.experience.window import Window
@@ -28,19 +29,31 @@ class Inputs:
     """[text, topic], for a method with sub-goals."""
 
 
-def joined(parts: Sequence[Inputs]) -> Inputs:
-    """One table for many scenes, with every pool padded to the widest."""
-    count, width = sum(len(part.pools) for part in parts), max(part.pools.shape[1] for part in parts)
-    relations = np.zeros((count, width, parts[0].relations.shape[2]), np.float16)
-    pools = np.full((count, width), -1)
-    state = text = 0
-    for part in parts:
-        block = np.s_[state : state + len(part.pools), : part.pools.shape[1]]
-        relations[block] = part.relations
-        pools[block] = np.where(part.pools < 0, -1, part.pools + text)
-        state, text = state + len(part.pools), text + len(part.actions)
-    states, actions = np.concatenate([part.states for part in parts]), np.concatenate([part.actions for part in parts])
-    texts, topics = [text for part in parts for text in part.texts], [p.topics for p in parts if p.topics is not None]
+def joined(parts: Iterable[Inputs]) -> Inputs:
+    """One table for many scenes, with every pool padded to the widest. The parts wait on disk until that is known."""
+    texts, sizes, topics = list[str](), [], []
+    with mapping.spool() as waiting:
+        for part in parts:
+            for array in (part.states, part.actions, part.relations, part.pools):
+                np.save(waiting, array)
+            texts += part.texts
+            topics += [] if part.topics is None else [part.topics]
+            sizes.append((*part.pools.shape, len(part.actions)))
+        (count, _, rows), width = map(sum, zip(*sizes, strict=True)), max(size[1] for size in sizes)
+        states = mapping.zeros((count, part.states.shape[1]), part.states.dtype)
+        actions = mapping.zeros((rows, part.actions.shape[1]), part.actions.dtype)
+        relations = mapping.zeros((count, width, part.relations.shape[2]), np.float16)
+        pools = mapping.zeros((count, width), np.int64)
+        pools[:] = -1
+        waiting.seek(0)
+        state = text = 0
+        for length, places, candidates in sizes:
+            block = np.s_[state : state + length, :places]
+            states[block[0]], actions[text : text + candidates], relations[block], its = (
+                np.load(waiting) for _ in range(4)
+            )
+            pools[block] = np.where(its < 0, -1, its + text)
+            state, text = state + length, text + candidates
     return Inputs(states, actions, relations, pools, texts, np.concatenate(topics) if topics else None)
 
 

@@ -8,7 +8,7 @@ from itertools import islice
 from typing import TypeVar
 
 from dialcli import progress, speech
-from dialcli.backends.llm import LanguageModel, Sample, Sampling
+from dialcli.backends.llm import LanguageModel, Sample, Sampling, side_by_side
 from dialcli.dialogue import State
 from dialcli.experience.decisions import Decision, decisions
 from dialcli.experience.prompts import fitted_prompt
@@ -55,10 +55,13 @@ def generate(
     limit: int,
     count: int,
     seed: int,
+    shard: tuple[int, int] = (0, 1),
 ) -> Generated:
-    """Write and store candidates for `limit` states. States that have them already cost nothing."""
+    """Write and store candidates for a shard, counted from 0, of `limit` states. Those that have them cost nothing."""
     task = load_task(corpus.task)
     chosen = sorted(islice(_spread(workspace, corpus, entries), limit), key=lambda decision: decision.key)
+    part, parts = shard
+    chosen = chosen[part * len(chosen) // parts : (part + 1) * len(chosen) // parts]
     keys = [
         digest(
             corpus.name,
@@ -79,11 +82,34 @@ def generate(
         else:
             workspace.candidates.put(key, corpus.name, *decision.key, model.name, texts)
             candidates += len(texts)
-    for key, decision in progress.each(f"Writing candidates for {len(missing):,} states", missing):
-        texts = write_candidates(decision.state, task, model, count, digest(decision.key, seed))
+
+    def write(decision: Decision) -> list[str]:
+        return write_candidates(decision.state, task, model, count, digest(decision.key, seed))
+
+    written = side_by_side(model, write, [decision for _, decision in missing])
+    label = f"Writing candidates for {len(missing):,} states"
+    for (key, decision), texts in zip(progress.each(label, missing), written, strict=True):
         workspace.candidates.put(key, corpus.name, *decision.key, model.name, texts)
         candidates += len(texts)
     return Generated(len(chosen), candidates, len(missing))
+
+
+def merge_candidates(source: Workspace, workspace: Workspace) -> tuple[int, int]:
+    """How many states' candidates were new, and how many belong to dialogues that are not there, or differ."""
+    added = foreign = 0
+    for name in source.corpora.tasks():
+        here = workspace.corpora.get(name).entries if name in workspace.corpora.tasks() else ()
+        same = {(each.id, each.digest) for each in here} & {
+            (each.id, each.digest) for each in source.corpora.get(name).entries
+        }
+        ids = {id for id, _ in same}
+        for key, dialogue, turn, model, texts in source.candidates.of(name):
+            if dialogue not in ids:
+                foreign += 1
+            elif workspace.candidates.get(key) is None:
+                workspace.candidates.put(key, name, dialogue, turn, model, texts)
+                added += 1
+    return added, foreign
 
 
 def _spread(workspace: Workspace, corpus: Corpus, entries: Sequence[Entry]) -> Iterator[Decision]:

@@ -40,12 +40,15 @@ class LlmLabeller:
                 self._choose(moment, f"As to the turn before the marked one, the {agent}", known.appraisals),
                 self._choose(moment, "The reply to the marked turn", known.answers)
                 if moment.reply
-                else known.unanswered,
+                else known.unanswered or next(iter(known.answers)),
             )
             for moment in progress.each("Labelling turns", moments)
         ]
 
     def _choose(self, moment: Moment, stem: str, options: Mapping[str, str]) -> str:
+        if len(options) > len(ascii_uppercase):
+            halves = list(options.items())[::2], list(options.items())[1::2]
+            options = {best: options[best] for best in (self._choose(moment, stem, dict(half)) for half in halves)}
         letters = ascii_uppercase[: len(options)]
         menu = "\n".join(f"{letter}. {meaning}" for letter, meaning in zip(letters, options.values(), strict=True))
         agent, partner = self.task.roles["agent"], self.task.roles["partner"]

@@ -1,20 +1,24 @@
 """Real turns as candidates: what the agent said in other cases after a turn like this one."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from dialcli.experience.decisions import Decision
 
-_QUERIES_AT_ONCE = 512
+_QUERIES_AT_ONCE = 128
+_MOST_SEARCHED = 40_000
+"""An even sample of a larger corpus is searched, so that the work does not grow with its square."""
 
 
 class Retriever:
-    def __init__(self, decisions: Sequence[Decision], last_turns: np.ndarray) -> None:
-        """`last_turns` holds, for each decision, the embedding of the turn before it."""
-        self._texts = [decision.text for decision in decisions]
-        self._cases = np.array([decision.dialogue.case for decision in decisions])
-        self._last_turns = last_turns
+    def __init__(self, decisions: Sequence[Decision], last_turns: Callable[[Sequence[Decision]], np.ndarray]) -> None:
+        """`last_turns` embeds the turn before each decision."""
+        count = min(len(decisions), _MOST_SEARCHED)
+        searched = [decisions[at * len(decisions) // count] for at in range(count)]
+        self._texts = [decision.text for decision in searched]
+        self._cases = np.array([decision.dialogue.case for decision in searched])
+        self._last_turns = last_turns(searched)
 
     def retrieve(self, case: str, last_turns: np.ndarray, count: int) -> list[list[str]]:
         """Up to `count` turns for each query, best first, never from `case` itself."""

@@ -1,7 +1,7 @@
 """Training dialogues as transitions: states, pools of candidates, rewards and next states."""
 
 import random
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -73,15 +73,17 @@ def build_transitions(
             *(task.plain(text) for texts in (*generated.values(), *faults.values()) for text in texts),
         ]
     )
-    last_turns = [vectors.of(window(decision.state, task).last for decision in episode) for episode in episodes]
-    retriever = Retriever(logged, np.concatenate(last_turns))
-    lender = Lender(episodes) if task.short_dialogues else None
-    parts: list[Inputs] = []
-    terms, ends = [], []
-    with progress.track("Building transitions", len(logged)) as advance:
-        for episode, anchor_texts, queries in zip(episodes, anchors, last_turns, strict=True):
+
+    def last_turns(some: Sequence[Decision]) -> np.ndarray:
+        return vectors.of(window(decision.state, task).last for decision in some)
+
+    retriever, lender = Retriever(logged, last_turns), Lender(episodes) if task.short_dialogues else None
+    terms, ends = list[np.ndarray](), list[int]()
+
+    def parts(advance: Callable[[float], None]) -> Iterator[Inputs]:
+        for episode, anchor_texts in zip(episodes, anchors, strict=True):
             dialogue = episode[0].dialogue
-            retrieved = retriever.retrieve(dialogue.case, queries, config.retrieved)
+            retrieved = retriever.retrieve(dialogue.case, last_turns(episode), config.retrieved)
             offered = [
                 found + generated.get(each.key, [])[:_MOST_GENERATED] + faults[each.key]
                 for each, found in zip(episode, retrieved, strict=True)
@@ -90,23 +92,24 @@ def build_transitions(
             as_if_new = features.without(dialogue)
             for states in _views(episode, config, chance):
                 pools = _pools(episode, offered, config.contrasts, chance, lender)
-                parts += [inputs_of(scene, as_if_new, vectors) for scene in scenes(map(Choice, states, pools), task)]
+                yield from (inputs_of(scene, as_if_new, vectors) for scene in scenes(map(Choice, states, pools), task))
                 terms.append(earned)
                 ends.append(len(episode))
             advance(len(episode))
+
+    with progress.track("Building transitions", len(logged)) as advance:
+        inputs = joined(parts(advance))
     earnings = rewards.weighted(np.concatenate(terms), task, missing_as_zero=config.missing_terms_as_zero)
-    return chained(parts, earnings, ends, config)
+    return chained(inputs, earnings, ends, config)
 
 
-def chained(
-    parts: Sequence[Inputs], earnings: np.ndarray, lengths: Sequence[int], config: ExperienceConfig
-) -> Transitions:
+def chained(inputs: Inputs, earnings: np.ndarray, lengths: Sequence[int], config: ExperienceConfig) -> Transitions:
     """Episodes of these lengths, one after another."""
     if config.standardise:
         earnings = (earnings - earnings.mean()) / (earnings.std() or 1)
     following = np.arange(1, len(earnings) + 1)
     following[np.cumsum(lengths) - 1] = -1
-    return Transitions(joined(parts), earnings, following)
+    return Transitions(inputs, earnings, following)
 
 
 def _views(episode: Sequence[Decision], config: ExperienceConfig, chance: random.Random) -> Iterator[list[State]]:

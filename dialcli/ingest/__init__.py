@@ -1,1 +1,1 @@
-"""Files to dialogues: one reader a format, cleaning, domains and splits."""
+"""Files to dialogues: one reader a format, roles, cleaning and domains."""

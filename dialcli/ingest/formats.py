@@ -33,11 +33,12 @@ READERS: dict[str, type[Reader]] = {
     "text": TextReader,
 }
 """The first that recognises a file takes it."""
-_NOTES = (".csv", ".tsv", ".txt", ".md", ".pdf")
+_NOTES = (".csv", ".tsv", ".txt", ".md", ".pdf", ".html", ".htm")
 """A data set's folder holds such files for other purposes."""
 _SAVE_AS = {
     **dict.fromkeys((".xls", ".ods", ".numbers"), "XLSX or CSV"),
-    **dict.fromkeys((".doc", ".rtf", ".odt", ".pages"), "DOCX or text"),
+    **dict.fromkeys((".doc", ".rtf", ".odt", ".pages", ".html", ".htm"), "DOCX or text"),
+    ".sbv": "VTT or SRT",
 }
 Item = tuple[Reader | None, Found | Skipped]
 

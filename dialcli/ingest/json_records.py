@@ -1,10 +1,9 @@
 """The records of a JSON file: one a line, a list of them, or one alone."""
 
+import json
 import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
-
-import msgspec
 
 from dialcli.errors import DialError
 from dialcli.ingest.reader import numbered_lines, text_of
@@ -29,21 +28,28 @@ def records(file: File) -> Iterator[Record]:
         listed = isinstance(whole.value, list)
         yield from (Record(f"record {at}", each) for at, each in enumerate(whole.value, start=1)) if listed else [whole]
     elif whole and (first == text.strip() or not re.search(r"[\r\n]\{\s*\"[^\r\n]*\}\s*(?:[\r\n]|$)", text)):
-        byte = re.search(r"\(byte (\d+)\)", whole.fault)
-        line = text.encode()[: int(byte[1]) if byte else None].count(b"\n") + 1
-        raise DialError(whole.fault if whole.fault == _TOO_DEEP else f"line {line} is {whole.fault}")
+        raise DialError(whole.fault)
     else:
         yield from (_parsed(f"line {number}", line) for number, line in numbered_lines(text))
 
 
 def _parsed(place: str, text: str) -> Record:
     try:
-        level = [value := msgspec.json.decode(text)]
+        # Python writes NaN for what is missing.
+        level = [value := json.loads(text, parse_constant=lambda _: None)]
+        for _ in range(DEEPEST + 1):
+            "".join(each for each in level if isinstance(each, str)).encode()
+            parts = (
+                [*each, *each.values()] if isinstance(each, dict) else each
+                for each in level
+                if isinstance(each, dict | list)
+            )
+            level = [inner for part in parts for inner in part]
     except RecursionError:
         return Record(place, None, _TOO_DEEP)
-    except (msgspec.DecodeError, UnicodeError) as error:
-        return Record(place, None, f"not valid JSON: {error}")
-    for _ in range(DEEPEST + 1):
-        parts = (each.values() if isinstance(each, dict) else each for each in level if isinstance(each, dict | list))
-        level = [inner for part in parts for inner in part]
+    except json.JSONDecodeError as error:
+        where = f"line {error.lineno} is " if "\n" in text.strip() else ""
+        return Record(place, None, f"{where}not valid JSON: {error.msg} (column {error.colno})")
+    except ValueError:
+        return Record(place, None, "not valid JSON: it holds half a character, or a number of thousands of digits")
     return Record(place, None, _TOO_DEEP) if level else Record(place, value)

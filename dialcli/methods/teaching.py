@@ -116,6 +116,8 @@ class Teaching(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
 
     def _source(self, base: catalog.Model, job: Job, draws: int) -> str:
         """The checkpoint, once it is known to fit and its download is allowed."""
+        if base.is_served:
+            raise DialError("A model on a server cannot be tuned. Give --llm a local one.")
         if not (source := self.checkpoint or base.source):
             raise DialError(
                 f"Tuning takes the checkpoint that {base.name} was made from. Add --set checkpoint=OWNER/REPO, "

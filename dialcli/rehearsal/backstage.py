@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from dialcli import progress
 from dialcli.backends import catalog
 from dialcli.backends.llm import LanguageModel
+from dialcli.backends.opening import open_model
 from dialcli.errors import DialError
 from dialcli.rehearsal.matter import Papers, prepare
 from dialcli.rehearsal.record import Matter, Rules, Setup
@@ -26,7 +27,7 @@ _IMPROVISES_FROM_GIGABYTES = 1
 
 def improvises(model: catalog.Model) -> bool:
     """Whether the model is large enough to word its own questions."""
-    return (model.gigabytes or model.path.stat().st_size / 1e9) >= _IMPROVISES_FROM_GIGABYTES
+    return model.is_served or (model.gigabytes or model.path.stat().st_size / 1e9) >= _IMPROVISES_FROM_GIGABYTES
 
 
 @dataclass
@@ -45,7 +46,7 @@ class Backstage:
         from dialcli.backends.onnx_model import exported
 
         exported("encoder", DEFAULT_ENCODER)
-        if self.llm:
+        if self.llm and not self.llm.is_served:
             catalog.pull(self.llm)
         if task.is_hearing:
             exported("entailment", DEFAULT_ENTAILMENT)
@@ -79,8 +80,6 @@ class Backstage:
 
     @cached_property
     def model(self) -> LanguageModel:
-        from dialcli.backends.llama import Llama
-
         if self.llm is None:
             raise DialError("This needs a language model. Leave, and start again with --llm.")
-        return Watched(Llama(self.llm, self.device))
+        return Watched(open_model(self.llm, self.device))

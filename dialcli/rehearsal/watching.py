@@ -15,7 +15,7 @@ class Watched:
 
     def __init__(self, model: LanguageModel) -> None:
         self._model = model
-        self.name, self.key = model.name, model.key
+        self.name, self.key, self.at_once = model.name, model.key, model.at_once
         self.prompt_tokens, self.context_tokens = model.prompt_tokens, model.context_tokens
         self.count_tokens, self.choose, self.surprise = model.count_tokens, model.choose, model.surprise
 

@@ -51,6 +51,8 @@ def _wrong_names(task: Task, own: Mapping[str, Any], base: Task) -> Iterator[tup
 
     for role in task.roles:
         yield from among(f"roles.{role}", "role", [role], base.roles)
+        if not task.roles[role].strip():
+            yield f"roles.{role}", "give it a name."
     for term, weight in task.reward.items():
         if base.game == "inquiry" and not base.dimensions:
             yield from among(f"reward.{term}", "reward term", [term], (*RANKER_TERMS, *PLANNER_TERMS))
@@ -60,6 +62,8 @@ def _wrong_names(task: Task, own: Mapping[str, Any], base: Task) -> Iterator[tup
     for key, names in {"scores": judging.scores, "pairwise": judging.pairwise}.items():
         yield from among(f"judging.{key}", "rubric", names, judging.rubrics)
     yield from among("judging.planted", "kind of planted turn", judging.planted, base.judging.planted)
+    if lacking := set(base.judging.planted) - set(judging.planted):
+        yield f"judging.planted.{min(lacking)}", "name the rubric on which a real turn must beat this kind."
     yield from among("judging.planted", "rubric", judging.planted.values(), judging.rubrics)
     for name in (name for name in judging.scores if name in judging.rubrics):
         if len(judging.rubrics[name].levels) != _LEVELS:
@@ -84,9 +88,10 @@ def _wrong_patterns(task: Task) -> Iterator[tuple[str, object]]:
     }
     for key, pattern in ((key, pattern) for key, its in patterns.items() for pattern in its):
         try:
-            re.compile(f"(?:{pattern})")
-        except re.error as error:
-            yield key, f"'{pattern}' is no regular expression: {error.msg}."
+            # Alone, and as it is used: within another.
+            re.compile(pattern), re.compile(f"(?:{pattern})")
+        except (re.error, OverflowError) as error:
+            yield key, f"'{pattern}' is no regular expression: {error}."
     frames = {"prompt.planned": (task.prompt.planned, "does"), "tracking.update": (task.tracking.update, "domain")}
     for key, (text, slot) in frames.items():
         try:

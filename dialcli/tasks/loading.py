@@ -80,7 +80,7 @@ def _read_file(path: Path) -> tuple[Task, str]:
         return _extended(path.stem, tables), as_toml(tables)
     except FileNotFoundError as error:
         raise DialError(f"{path} does not exist. Give a TOML file, or one of {', '.join(shipped())}.") from error
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         raise DialError(f"{path} is not valid TOML: {error}.") from error
     except DialError as error:
         raise DialError(f"{path}: {error}") from error

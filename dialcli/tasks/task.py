@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import asdict
 from functools import cached_property, lru_cache
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 
@@ -21,14 +21,15 @@ RANKER_TERMS = ("decision", "law", "object", "polarity", "next_object")
 PLANNER_TERMS = ("relevance", "novelty", "succinctness", "answer")
 _WHOLE_QUESTION = 4
 """Words. A shorter one, such as "Right?", leans on its neighbour."""
+Words = Annotated[int, msgspec.Meta(ge=0)]
 
 
 class Actions(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """The fewest words, procedure aside, that make a turn an action."""
 
-    statement: int
-    question: int
-    cut_off: int
+    statement: Words
+    question: Words
+    cut_off: Words
     procedure: tuple[str, ...] = ()
     backchannel: str = "(?!)"
     requests: str = "(?!)"

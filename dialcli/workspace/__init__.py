@@ -11,12 +11,14 @@ from dialcli.workspace.rehearsals import RehearsalStore
 from dialcli.workspace.runs import RunStore
 from dialcli.workspace.task_files import TaskFiles
 
+DATABASE = "dialcli.sqlite"
+
 
 class Workspace:
     def __init__(self, folder: Path) -> None:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         self.folder = folder
-        self._database = connect(folder / "dialcli.sqlite")
+        self._database = connect(folder / DATABASE)
         self.corpora = CorpusStore(self._database)
         self.embeddings = EmbeddingStore(self._database)
         self.candidates = CandidateStore(self._database)

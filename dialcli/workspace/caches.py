@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+import threading
 from collections import OrderedDict
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
@@ -60,19 +61,22 @@ class CandidateStore:
                 (key, corpus, dialogue, turn, model, json.dumps(list(texts))),
             )
 
+    def of(self, corpus: str) -> list[tuple[str, str, int, str, list[str]]]:
+        """Each key with its dialogue, turn, model and texts; the oldest first."""
+        query = "SELECT key, dialogue, turn, model, texts FROM candidates WHERE corpus = ? ORDER BY rowid"
+        rows = self._database.execute(query, (corpus,))
+        return [(key, dialogue, turn, model, json.loads(texts)) for key, dialogue, turn, model, texts in rows]
+
     def by_state(self, corpus: str) -> dict[tuple[str, int], list[str]]:
         """The newest candidates of each (dialogue, turn), so that a pool is one model's work."""
-        rows = self._database.execute(
-            "SELECT dialogue, turn, texts FROM candidates WHERE corpus = ? ORDER BY rowid", (corpus,)
-        )
-        return {(dialogue, turn): json.loads(texts) for dialogue, turn, texts in rows}
+        return {(dialogue, turn): texts for _, dialogue, turn, _, texts in self.of(corpus)}
 
 
 class OutputStore:
-    """Whatever else a language model made: simulated turns, a judge's verdicts."""
+    """Whatever else a language model made: simulated turns, a judge's verdicts. Threads may share it."""
 
     def __init__(self, database: sqlite3.Connection) -> None:
-        self._database = database
+        self._database, self._lock = database, threading.Lock()
 
     def remembered(self, kind: str, shaped_by: object, form: type[_Value], make: Callable[[], _Value]) -> _Value:
         """The stored value, or else a new one, which is stored at once."""
@@ -84,13 +88,15 @@ class OutputStore:
         """The same for values that are made together: `make` gets the positions of those that are missing."""
         keys, values, missing = [digest(kind, each) for each in shaped_by], dict[str, _Value](), dict[str, int]()
         for position, key in enumerate(keys):
-            if row := self._database.execute("SELECT value FROM outputs WHERE key = ?", (key,)).fetchone():
+            with self._lock:
+                row = self._database.execute("SELECT value FROM outputs WHERE key = ?", (key,)).fetchone()
+            if row:
                 values[key] = msgspec.json.decode(row[0], type=form)
             else:
                 missing.setdefault(key, position)
         if missing:
             values |= zip(missing, make(list(missing.values())), strict=True)
             rows = [(key, kind, msgspec.json.encode(values[key]).decode()) for key in missing]
-            with self._database:
+            with self._lock, self._database:
                 self._database.executemany("INSERT OR REPLACE INTO outputs VALUES (?, ?, ?)", rows)
         return [values[key] for key in keys]

@@ -46,9 +46,9 @@ def test_retrieval_never_returns_the_cases_own_turns():
     logged = [
         Decision(argument(id=id, case=case), 1) for id, case in [("a1", "a"), ("a2", "a"), ("b", "b"), ("c", "c")]
     ]
-    retriever = Retriever(logged, np.array([[1.0], [1.0], [0.2], [0.5]]))
+    retriever = Retriever(logged, lambda _: np.array([[1.0], [1.0], [0.2], [0.5]]))
     assert retriever.retrieve("a", np.array([[1.0]]), 5) == [[logged[3].text, logged[2].text]]
-    assert Retriever(logged[:2], np.ones((2, 1))).retrieve("a", np.ones((1, 1)), 5) == [[]]
+    assert Retriever(logged[:2], lambda _: np.ones((2, 1))).retrieve("a", np.ones((1, 1)), 5) == [[]]
 
 
 def test_leaving_a_dialogue_out_of_the_lexicon_equals_never_counting_it():

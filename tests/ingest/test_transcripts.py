@@ -280,6 +280,22 @@ def test_wrapped_lines_and_labels_that_are_no_speakers():
     assert dialogue.goal == "Well."
 
 
+@pytest.mark.parametrize(
+    "name", ["Sam Roe | Acme", "Sam's iPhone", "15551234567", "kim@example.org", "Roe, Kim [ACME]", "sam_r"]
+)
+@pytest.mark.parametrize("form", ["{}: {}", "{} 0:09\n{}", "00:01.000 --> 00:02.000\n{}: {}\n"])
+def test_display_names_are_speakers_and_a_time_is_an_answer(name, form):
+    pairs = [("Doctor", "When?"), (name, "3:30"), ("Doctor", "Which day?"), (name, "Monday 10:30")]
+    said = spoken("a.vtt" if "-->" in form else "a.txt", "\n".join(form.format(*pair) for pair in pairs))
+    assert [(speaker.lower(), text) for speaker, text in said] == [(speaker.lower(), text) for speaker, text in pairs]
+
+
+def test_what_stands_around_the_turns_is_none_of_them():
+    above = "Doctor: Dana Lee\nDate: 3 May\nDana Lee started transcription\n"
+    [dialogue], _ = taken({"a.txt": f"{above}{labelled(VISIT)}\nSummary: Sore.\nPlan: Rest.\nTranscribed by Otter"})
+    assert ([(turn.speaker, turn.text) for turn in dialogue.turns], dialogue.goal) == (VISIT, "Sore.\nPlan: Rest.")
+
+
 def test_other_columns_are_mapped_and_a_value_may_stand_in_one_row():
     rows = [
         ["Appt", "Wer", "Was", "Fazit", "Tag"],
@@ -321,6 +337,14 @@ def test_one_date_tells_the_order_of_all(dates, first):
         ("a.csv", "wer;was\nDoctor;Does it?", "columns seem to be wer, was. Give --column"),
         ("a.csv", "date,dialogue\n01/02/2030,Doctor: Hello.", "line 2: '01/02/2030' may begin with the day"),
         ("a.csv", "date,dialogue\nMay,Doctor: Hello.", "line 2: 'May' is no whole date"),
+        ("a.csv", "speaker,text,note\nDoctor,Why?,\nPatient,Well, so,\nDoctor,Oh?,", "line 3: has more cells"),
+        ("a.tsv", 'id\tspeaker\ttext\n1\tDoctor\t"Tall?\n1\tPatient\t5 ft 10"', "a cell holds other rows"),
+        (
+            "a.csv",
+            "turn,speaker,text\n1,Doctor,A?\n2,Patient,B.\n1,Doctor,C?",
+            "line 4: the turns' numbers begin again",
+        ),
+        ("a.csv", "speaker,text\nDoctor,Pain?\nPatient,#NAME?", "line 3: a cell holds #NAME?"),
         ("a.json", '[\n{"messages": [\n{"role": "user",}]}]', "line 3 is not valid JSON"),
         ("a.jsonl", '{"messages": [{"role": "user", "content": "A"}, {"role": "assistant"}]}', "message 2 lacks"),
         ("a.json", "[" * (json_records.DEEPEST + 2) + "]" * (json_records.DEEPEST + 2), "nested more than 64"),

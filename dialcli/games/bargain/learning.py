@@ -10,7 +10,7 @@ from dialcli import progress
 from dialcli.dialogue import Choice, Dialogue
 from dialcli.experience.decisions import Decision, decisions, episodes_of
 from dialcli.experience.embeddings import Embedder
-from dialcli.experience.features import Features, inputs_of, vectors_for
+from dialcli.experience.features import Features, inputs_of, joined, vectors_for
 from dialcli.experience.pools import DISTRACTORS, Pool, shuffled
 from dialcli.experience.scenes import scenes
 from dialcli.experience.transitions import ExperienceConfig, Transitions, chained
@@ -66,7 +66,7 @@ class Bargaining:
         prepared = list(scenes(choices, self.task))
         vectors = vectors_for(prepared, features, embedder)
         return chained(
-            [inputs_of(scene, features, vectors) for scene in prepared],
+            joined(inputs_of(scene, features, vectors) for scene in prepared),
             np.concatenate(earnings),
             list(map(len, earnings)),
             config,

@@ -10,7 +10,7 @@ from dialcli.errors import DialError
 from dialcli.ingest.cleaning import UNKNOWN_SPEAKER
 from dialcli.ingest.reader import Found, Reader, beginning, text_of
 from dialcli.ingest.sources import File
-from dialcli.ingest.transcripts.labelled import label_of, speakers_in
+from dialcli.ingest.transcripts.labelled import label_of, names_a_speaker, speakers_in
 from dialcli.ingest.transcripts.speakers import key, turns_of
 
 _TIMING = re.compile(r"\s*[\d:]+[.,]\d+\s*-->\s*[\d:]+[.,]\d+")
@@ -46,6 +46,7 @@ class CaptionsReader(Reader):
 def _cues(lines: list[str]) -> Iterator[list[str]]:
     """The lines of each. Blank lines may be missing or doubled, so a cue runs up to the next one's id."""
     starts = [at for at, line in enumerate(lines) if _TIMING.match(line)]
+    numbered = bool(starts) and "".join(lines[: starts[0]]).rstrip()[-1:].isdecimal()
     for start, end in zip(starts, [*starts[1:], len(lines)], strict=False):
         cue, after_gap = list[tuple[str, bool]](), False
         for line in map(str.strip, lines[start + 1 : end]):
@@ -57,7 +58,7 @@ def _cues(lines: list[str]) -> Iterator[list[str]]:
             if cue and end < len(lines):
                 last, set_apart = cue[-1]
                 touches = bool(lines[end - 1].strip())
-                if (set_apart and touches) or (last.isdecimal() and (len(cue) > 1 or set_apart)):
+                if (set_apart and touches) or (numbered and last.isdecimal() and (len(cue) > 1 or set_apart)):
                     cue.pop()
         yield [line for line, _ in cue]
 
@@ -74,7 +75,7 @@ def _by_label(cues: list[list[str]]) -> list[tuple[str, str]]:
     lines = [_plain(line) for cue in cues for line in cue]
     if len(known := speakers_in(lines)) < 2:
         return []
-    return [found if (found := label_of(line)) and key(found[0]) in known else ("", line) for line in lines]
+    return [found if (found := label_of(line)) and names_a_speaker(found[0], known) else ("", line) for line in lines]
 
 
 def _by_brackets(cues: list[list[str]]) -> list[tuple[str, str]]:

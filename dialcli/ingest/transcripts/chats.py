@@ -1,5 +1,6 @@
 """JSON and JSON Lines: OpenAI-style `messages`, ShareGPT, and records that are rows of a table."""
 
+from collections import ChainMap
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -11,7 +12,7 @@ from dialcli.ingest.transcripts.rows import Row, Rows
 
 _LISTS = ("messages", "conversations", "conversation", "turns", "dialogue", "dialog", "utterances", "segments")
 _INSTRUCTIONS = ("system", "developer")
-_MACHINERY = ("tool", "function", "function_call", "observation")
+_MACHINERY = ("tool", "function", "function_call", "function_call_output", "reasoning", "observation")
 _NO_DIALOGUE = 'holds no dialogue: give it "messages", each with a "role" and a "content", or name keys with --column'
 
 
@@ -50,6 +51,8 @@ class ChatReader(Reader):
         found = list(records(file))
         if len(found) == 1 and isinstance(only := found[0].value, dict) and not self._messages(only):
             lists = [each for each in only.values() if isinstance(each, list) and each and isinstance(each[0], dict)]
+            if len(lists) == 1 and "speaker" in self._turn(lists[0][0]) and self._about(only):
+                return [Record(found[0].place, only | {self.columns.get("transcript") or _LISTS[0]: lists[0]})]
             if len(lists) == 1:
                 return [Record(f"record {at}", each) for at, each in enumerate(lists[0], start=1)]
         return found
@@ -64,10 +67,18 @@ class ChatReader(Reader):
         # A call of a tool has no content.
         return self._cells(message | {"body": ""}, given) if isinstance(message, dict) else {}
 
+    def _about(self, record: Mapping[str, Any]) -> dict[str, str]:
+        nested = [each for key in ("metadata", "meta") if isinstance(each := record.get(key), dict)]
+        return self._cells(
+            dict(ChainMap(dict(record), *nested)), {**self.columns, "speaker": "", "text": "", "transcript": ""}
+        )
+
     def _dialogue(self, place: str, record: Mapping[str, Any], messages: list[Any]) -> Row:
-        cells = self._cells(record, {**self.columns, "speaker": "", "text": "", "transcript": ""})
+        cells = self._about(record)
         said, context = [], [cells.get("context", ""), _text(record.get("system"))]
         for number, message in enumerate(messages, start=1):
+            if isinstance(message, dict) and message.get("type") in _MACHINERY:
+                continue
             speaker, text = (turn := self._turn(message)).get("speaker", ""), turn.get("text", "")
             calls = speaker and not {"tool_calls", "function_call"}.isdisjoint(message)
             if not speaker or not (calls or "text" in self._cells(message, self.columns | {"transcript": ""})):
@@ -93,5 +104,7 @@ def _text(value: object) -> str:
     if isinstance(value, list):
         return "\n".join(filter(None, map(_text, value)))
     if isinstance(value, dict):
-        return _text(value.get("text") or value.get("parts") or value.get("role") or value.get("value"))
+        if "type" in value or not {"text", "parts", "role", "value"}.isdisjoint(value):
+            return _text(value.get("text") or value.get("parts") or value.get("role") or value.get("value"))
+        return "\n".join(f"{key}: {_text(each)}" for key, each in value.items())
     return "" if value is None else str(value).strip()

@@ -15,7 +15,12 @@ _USUAL = {
         "transcript(?:ion)?|dialog(?:ue)?|line",
     ],
     "transcript": ["(?:full)?(?:dialog(?:ue)?|transcript(?:ion)?|conversation|chat)(?:text)?", "text|interview"],
-    "id": [f"(?:{_TALK}|case){_NUMBER}", f"{_TALK}|case|file(?:name)?", "u?u?id"],
+    "id": [
+        f"(?:{_TALK}|case){_NUMBER}",
+        f"{_TALK}|case|file(?:name)?",
+        "u?u?id",
+        f"(?:patient|participant|respondent|subject){_NUMBER}",
+    ],
     "order": [f"(?:turn|utterance|message|line){_NUMBER}|order|seq(?:uence)?|position", "turn"],
     "context": ["context", "background|scenario"],
     "goal": ["goal", "summary|(?:clinical)?note|sectiontext|outcome|conclusion"],

@@ -98,7 +98,11 @@ class ConvoKitReader(Reader):
 def _facts(file: File | None) -> Facts:
     """By id. Older corpora have no `meta` around them."""
     found: dict[str, Any] = {}
-    for place, value, fault in records(file) if file else ():
+    try:
+        read = list(records(file)) if file else []
+    except DialError as error:
+        raise DialError(f"{file and file.name}: {error}") from error
+    for place, value, fault in read:
         assert file
         if fault or not isinstance(value, dict):
             raise DialError(f"{file.name}, {place}: {fault or 'not an object'}")

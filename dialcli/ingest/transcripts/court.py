@@ -18,8 +18,9 @@ from dialcli.ingest.transcripts.text import lines_of
 
 _BENCH = r"(?:THE |MR\.? )?(?:CHIEF )?(?:JUSTICE|JUDGE)\b|THE COURT\b|QUESTION\b"
 _STAFF = r"(?:THE )?(?:CLERK|MARSHAL|BAILIFF|REPORTER)\b|(?:A )?VOICE\b"
-_COUNSEL = r"(?:MR|MS|MRS|MISS|DR|GEN|GENERAL|SOLICITOR GENERAL|ATTORNEY GENERAL|THE WITNESS|THE DEFENDANT)\b\.?"
+_COUNSEL = r"(?:MR|MS|MRS|MISS|DR|GEN|(?:SOLICITOR |ATTORNEY )?GENERAL|THE WITNESS|THE DEFENDANT|PROFESSOR)\b\.?"
 _SPEAKER = re.compile(rf"((?:{_BENCH}|{_STAFF}|{_COUNSEL})(?: ?[^\W\d_][\w.'\u2019-]{{0,24}}){{0,3}}?) ?[:;] ?(.*)")
+_ANYONE = re.compile(r"((?:[A-Z][A-Z.'-]{1,24} ){1,3}[A-Z][A-Z'-]{1,24}): (.+)")
 _MISPLACED = re.compile(r"(?<!CHIEF)(?<!MR\.) (?:JUSTICE|M[RS]\.) [A-Z]{3,30}:")
 _NUMBERED = re.compile(r"(?:[1-9]|1\d|2[0-8])(?: (.*))?")
 _PROCEEDINGS = re.compile(r"\W*" + " ?".join("PROCEEDINGS") + r"\W*")
@@ -27,7 +28,7 @@ _SECTION = re.compile(r"(?:ORAL|REBUTTAL|FURTHER|RESUMED)(?: [A-Z]+)? (?:RE-?)?A
 _ASIDE = re.compile(r"[(\[](?:(?:Where|There)upon|\d\d?:\d\d ?[ap]\.? ?m)[^()\[\]]{0,300}[)\]]", re.IGNORECASE)
 _LAST_LINES = re.compile(r"[(\[]? ?(?:Where|There)upon,? at\b.*|CERTIFICAT(?:E|ION)\b.*")
 _FURNITURE = re.compile(
-    r"(?:Page )?\d{1,4}|(?:\d+ )?Official(?: \W+ Subject to Final Review)?(?: \d+)?"
+    r"(?:Page )?\d{1,3}|(?:\d+ )?Official(?: \W+ Subject to Final Review)?(?: \d+)?"
     r"|(?:\d+ )?(?:Alderson|Heritage) Reporting\b.*",
     re.IGNORECASE,
 )
@@ -46,8 +47,13 @@ class CourtReader(Reader):
     def recognises(self, file: File) -> bool:
         if file.suffix not in self.endings and not file.data.startswith(b"%PDF-"):
             return False
-        names = [found[1] for found in map(_SPEAKER.fullmatch, _unnumbered(lines_of(file))) if found]
-        return {"agent", "partner"} <= set(map(_role, names))
+        lines = _unnumbered(lines_of(file))
+        spoken = {at: _role(found[1]) for at, line in enumerate(lines) if (found := _SPEAKER.fullmatch(line))}
+        if not {"agent", "partner"} <= set(spoken.values()):
+            return False
+        # A judge may also be interviewed.
+        cover = lines[: min(spoken)]
+        return any("COURT" in line or _PROCEEDINGS.fullmatch(line) for line in cover) or not any(map(_asks, cover))
 
     def feed(self, file: File) -> Iterator[Found]:
         lines = _unnumbered(lines_of(file))
@@ -55,6 +61,8 @@ class CourtReader(Reader):
         first = next((at for at in range(opened, len(lines)) if _SPEAKER.fullmatch(lines[at])), None)
         if first is None:
             raise DialError("is no court transcript: no line begins with a speaker, as in 'JUSTICE SMITH:'")
+        if any(re.match(r"Q[.:] .*\n(?:.*\n){0,3}A[.:] ", "\n".join(lines[at : at + 5])) for at in range(len(lines))):
+            raise DialError("examines a witness as Q. and A., which is not read; name each speaker, as in 'MR. OAK:'")
         if _is_scrambled(lines[first:]):
             raise DialError("has its lines out of order; give the PDF itself, or extract it with `pdftotext -layout`")
         turns = [turn for section in _sections(_spoken(lines[first:])) for turn in mend(section)]
@@ -64,6 +72,10 @@ class CourtReader(Reader):
         # As Oyez names it, with the day for the hearing's number. A term begins in October.
         id = f"{day.year - (day.month < 10)}.{docket}-t{day:%m%d}" if docket and day else file.stem
         yield Found(file.source, Dialogue(id, tuple(turns), case=docket, title=_title(cover), date=day))
+
+
+def _asks(line: str) -> bool:
+    return line.endswith("?") or line.upper().startswith("INTERVIEWER")
 
 
 def _unnumbered(raw: Sequence[str]) -> list[str]:
@@ -112,7 +124,7 @@ def _sections(lines: list[str]) -> Iterator[list[Turn]]:
     """Each is one advocate's time."""
     said, in_heading = list[tuple[str, list[str]]](), False
     for line in lines:
-        if found := _SPEAKER.fullmatch(line):
+        if found := _SPEAKER.fullmatch(line) or (None if _SECTION.match(line) else _ANYONE.fullmatch(line)):
             said.append((found[1], [found[2]]))
             in_heading = False
         elif _SECTION.match(line):

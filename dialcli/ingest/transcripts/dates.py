@@ -16,6 +16,8 @@ _REMEDY = "write dates as YYYY-MM-DD, or leave them out with --column date="
 def read_dates(places: Mapping[str, str]) -> dict[str, datetime.date]:
     """For all the dates of a file, each with where it stands. Any one that tells the order tells it for all."""
     numeric = {text: found for text in places if (found := _NUMERIC.match(text))}
+    for text in (text for text in numeric if re.match(r"\d\d-\d\d-\d\d(?!\d)", text)):
+        raise DialError(f"{places[text]}: '{text}' may begin or end with the year; {_REMEDY}")
     day_first = any(int(found[1]) > 12 or found[2] == "." for found in numeric.values())
     month_first = any(int(found[3]) > 12 for found in numeric.values())
     if day_first == month_first and (

@@ -1,9 +1,10 @@
 """Rows to dialogues: a turn a row, or a whole dialogue in one cell."""
 
-import math
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from dialcli.dialogue import Dialogue
 from dialcli.errors import DialError
@@ -12,6 +13,9 @@ from dialcli.ingest.sources import Skipped
 from dialcli.ingest.transcripts.dates import read_dates
 from dialcli.ingest.transcripts.labelled import read_labelled, speakers_in, tidy_lines
 from dialcli.ingest.transcripts.speakers import turns_of
+
+_BREAK = re.compile(r"<br ?/?>|(?:\\r)?\\n", re.IGNORECASE)
+_WHOLE_NUMBER = re.compile(r"\d{1,18}(?:[.,]0+)?")
 
 
 @dataclass
@@ -60,7 +64,7 @@ class Rows:
         if self.rows and "speaker" in self.rows[0].cells:
             yield from self._by_id().items()
             return
-        cells = [tidy_lines(row.cells.get("transcript", "")) for row in self.rows]
+        cells = [tidy_lines(_BREAK.sub("\n", row.cells.get("transcript", ""))) for row in self.rows]
         known = speakers_in(line for lines in cells for line in lines)
         for number, (row, lines) in enumerate(zip(self.rows, cells, strict=True), start=1):
             if lines:
@@ -69,9 +73,10 @@ class Rows:
 
     def _by_id(self) -> dict[str, list[Row]]:
         """A blank id goes on with the last, as under a merged cell."""
-        groups, id = dict[str, list[Row]](), self.stem
+        groups, ids, id = dict[str, list[Row]](), [], self.stem
         for row in self.rows:
             groups.setdefault(id := row.cells.get("id") or id, []).append(row)
+            ids.append(id)
             row.said = [(row.cells["speaker"], row.cells.get("text", ""))]
             if row.cells.get("text") and not row.cells["speaker"]:
                 row.fault = row.fault or "a turn has no speaker; fill it in"
@@ -80,11 +85,22 @@ class Rows:
                 "every row has an id of its own, so no turn has a reply; name the dialogues' column with "
                 "--column id=NAME, or give --column id= if the file is one dialogue"
             )
-        for rows in groups.values():
-            numbers = [_number(row.cells.get("order", "")) for row in rows]
-            if all(map(math.isfinite, numbers)) and len(set(numbers)) == len(numbers):
-                rows.sort(key=lambda row: _number(row.cells["order"]))
+        ordered = list(map(_put_in_order, groups.values()))
+        if sum(one != other for one, other in pairwise(ids)) >= len(groups) and not all(ordered):
+            self.note = "; ".join(filter(None, ["Rows that stand apart are joined by their id", self.note]))
         return groups
+
+
+def _put_in_order(rows: list[Row]) -> bool:
+    """If they are numbered. Numbers that begin again show two dialogues under one id."""
+    if not all(_WHOLE_NUMBER.fullmatch(row.cells.get("order", "")) for row in rows):
+        return False
+    numbers = [_number(row) for row in rows]
+    if len(set(numbers)) == len(numbers):
+        rows.sort(key=_number)
+    for _, row in (pair for pair in pairwise(rows) if _number(pair[1]) < _number(pair[0])):
+        row.fault = row.fault or "the turns' numbers begin again; name the dialogues' column with --column id=NAME"
+    return True
 
 
 def _read_cell(row: Row, lines: list[str], known: Counter[str]) -> None:
@@ -99,8 +115,5 @@ def _all_of(rows: Sequence[Row], role: str) -> str:
     return "\n".join(dict.fromkeys(filter(None, texts)))
 
 
-def _number(text: str) -> float:
-    try:
-        return float(text)
-    except ValueError:
-        return math.nan
+def _number(row: Row) -> int:
+    return int(re.split("[.,]", row.cells["order"])[0])

@@ -2,12 +2,15 @@
 
 import csv
 import io
+import re
 import unicodedata
 import warnings
 import zipfile
 import zlib
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import islice
+from typing import Any
 
 from dialcli.errors import DialError
 from dialcli.ingest.reader import Found, Reader, text_of
@@ -18,6 +21,7 @@ from dialcli.ingest.transcripts.rows import Row, Rows
 
 _ROWS_TO_THE_HEADER = 30
 _WIDEST_SHEET = 500
+_ERROR = re.compile(r"#(?:NAME\?|VALUE!|REF!|DIV/0!)")
 _NO_HEADER = (
     "has no header that names a speaker and a text, or a transcript; its columns seem to be {}. "
     "Give --column speaker=NAME --column text=NAME, or --column transcript=NAME"
@@ -69,15 +73,26 @@ class TableReader(Reader):
         places = columns.resolve(names, self.columns)
         unread = [name for place, name in enumerate(names) if name and place not in places.values()]
         table = Rows(source, stem, note=f"No role is known for the columns {', '.join(unread)}" * bool(unread))
-        for number, cells in chain(first[at + 1 :], rows):
-            if [cell.casefold() for cell in cells] != [name.casefold() for name in names]:
+        header, body = _trimmed(name.casefold() for name in names), [*first[at + 1 :], *rows]
+        usual = Counter(len(cells) for _, cells in body).most_common(1)
+        for number, cells in body:
+            if _trimmed(cell.casefold() for cell in cells) != header:
                 given = {role: cells[place] if place < len(cells) else "" for role, place in places.items()}
-                spills = unit == "line" and len(cells) > len(names)
-                fault = "has more cells than the header; put the text that holds a separator in quotes" * spills
+                fault = _spilt(cells, len(header), max(len(names), usual[0][0])) if unit == "line" else ""
+                if error := next((text for text in given.values() if _ERROR.fullmatch(text)), None):
+                    fault = f"a cell holds {error}; type its text again after an apostrophe"
                 table.rows.append(Row(f"{unit} {number}", given, fault))
         if not table.rows:
             raise DialError("has a header and no rows")
         yield from table.dialogues()
+
+
+def _spilt(cells: Sequence[str], named: int, widest: int) -> str:
+    """The sign of a separator or a quote that was not escaped."""
+    if len(_trimmed(cells)) > named or len(cells) > widest:
+        return "has more cells than the header; put the text that holds a separator in quotes"
+    swallowed = re.compile(rf"\n(?:{re.escape(cells[0][:40])}[{DELIMITERS}]|[^\n\t]+\t[^\n\t]+\t)")
+    return "a cell holds other rows; look for a quote that is not closed" * any(map(swallowed.search, cells[1:]))
 
 
 def _csv_rows(text: str, delimiter: str, *, strict: bool) -> Iterator[Numbered]:
@@ -87,7 +102,7 @@ def _csv_rows(text: str, delimiter: str, *, strict: bool) -> Iterator[Numbered]:
     )
     try:
         for row in table:
-            if cells := _tidy(row):
+            if any(cells := _tidy(row)):
                 yield line, cells
             line = table.line_num + 1
     except csv.Error as error:
@@ -105,16 +120,27 @@ def _widest(rows: Sequence[Numbered]) -> list[str]:
 
 
 def _tidy(row: Iterable[str]) -> list[str]:
-    cells = [unicodedata.normalize("NFC", cell).strip() for cell in row]
+    return [unicodedata.normalize("NFC", cell).strip() for cell in row]
+
+
+def _trimmed(row: Iterable[str]) -> list[str]:
+    cells = list(row)
     while cells and not cells[-1]:
         cells.pop()
     return cells
 
 
+def _shown(cell: Any) -> str:
+    from openpyxl.utils.escape import unescape
+
+    if isinstance(cell.value, int | float) and "%" in cell.number_format:
+        return f"{100 * cell.value:g}%"
+    return "" if cell.value is None else unescape(str(cell.value))
+
+
 def _sheets(data: bytes) -> dict[str, list[Numbered]]:
     """Those that hold anything. A formula gives the value that was last saved."""
     import openpyxl
-    from openpyxl.utils.escape import unescape
 
     sheets = {}
     try:
@@ -125,8 +151,7 @@ def _sheets(data: bytes) -> dict[str, list[Numbered]]:
             for sheet in openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets:
                 # Some programs state a sheet's size wrongly.
                 sheet.reset_dimensions()
-                values = (row[:_WIDEST_SHEET] for row in sheet.iter_rows(values_only=True))
-                cells = (_tidy("" if each is None else unescape(str(each)) for each in row) for row in values)
+                cells = (_trimmed(_tidy(map(_shown, row[:_WIDEST_SHEET]))) for row in sheet.iter_rows())
                 sheets[sheet.title] = [(number, row) for number, row in enumerate(cells, start=1) if row]
     except (zipfile.BadZipFile, zlib.error, OSError, EOFError, KeyError, ValueError, TypeError, SyntaxError) as error:
         raise DialError("is damaged, encrypted or no Excel workbook; save it again as XLSX or CSV") from error

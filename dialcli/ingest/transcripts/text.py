@@ -1,5 +1,7 @@
 """A transcript in a text file, a Word file or a PDF. The file is one dialogue."""
 
+import re
+from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
 
@@ -8,8 +10,10 @@ from dialcli.documents.document import unmarked
 from dialcli.errors import DialError
 from dialcli.ingest.reader import Found, Reader, domain_name, text_of
 from dialcli.ingest.sources import File
-from dialcli.ingest.transcripts.labelled import read_labelled, speakers_in, tidy_lines
+from dialcli.ingest.transcripts.labelled import label_of, read_labelled, speakers_in, tidy_lines
 from dialcli.ingest.transcripts.speakers import turns_of
+
+_EDGE_LINES = 2
 
 
 @lru_cache(maxsize=1)
@@ -18,12 +22,26 @@ def lines_of(file: File) -> list[str]:
     if file.suffix == ".pdf" or file.data.startswith(b"%PDF-"):
         from dialcli.documents.pdf import printed_lines
 
-        return [unmarked(line.text) for page in printed_lines(file.data) for line in page]
+        return _without_headers([[unmarked(line.text) for line in page] for page in printed_lines(file.data)])
     if file.suffix == ".docx":
         from dialcli.documents.word import read_word
 
         return [unmarked(line) for each in read_word(file.data).paragraphs for line in each.lines]
     return text_of(file).splitlines()
+
+
+def _without_headers(pages: list[list[str]]) -> list[str]:
+    """They stand at the edge of most pages, alike but for a number."""
+
+    def edges(page: list[str]) -> dict[int, str]:
+        places = {*range(len(page))[:_EDGE_LINES], *range(len(page))[-_EDGE_LINES:]}
+        return {at: re.sub(r"\d+", "0", page[at]) for at in places if not label_of(page[at])}
+
+    counts = Counter(shape for page in pages for shape in set(edges(page).values()))
+    running = {shape for shape, count in counts.items() if count > max(1, len(pages) / 2)}
+    return [
+        line for page in pages for its in [edges(page)] for at, line in enumerate(page) if its.get(at) not in running
+    ]
 
 
 class TextReader(Reader):

@@ -1,0 +1,260 @@
+"""Against a mock on loopback that acts as each kind of server does, and against a real llama-server."""
+
+import http.server
+import json
+import math
+import os
+import shutil
+import socket
+import sqlite3
+import subprocess
+import sys
+import threading
+import time
+from contextlib import closing, contextmanager, suppress
+
+import pytest
+import urllib3
+
+from dialcli.backends import catalog
+from dialcli.backends.llm import CannotScore, Message, Sample, Sampling
+from dialcli.backends.server import Server
+from dialcli.demo import ARGUMENTS
+from dialcli.errors import DialError
+
+ASKED = [Message("user", "Ask about the boat.")]
+
+
+class Mock(http.server.BaseHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+    def handle(self):
+        with suppress(ConnectionError):
+            super().handle()
+
+    def reply(self, status, body, **headers):
+        self.send_response(status)
+        for name, value in headers.items():
+            self.send_header(name.replace("_", "-"), value)
+        self.end_headers()
+        self.wfile.write(json.dumps(body).encode())
+
+    def do_GET(self):
+        self.reply(200, {"data": [{"id": name, "owned_by": self.server.kind} for name in self.server.models]})
+
+    def do_POST(self):
+        mock, body = self.server, json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        mock.requests.append(body | {"key": self.headers["Authorization"]})
+        if mock.troubles:
+            status, headers = mock.troubles.pop(0)
+            return self.reply(status, {"error": f"bad {self.headers['Authorization']}"}, **headers)
+        mock.wait()
+        begun = body["messages"][-1]["content"] if body["messages"][-1]["role"] == "assistant" else ""
+        text = f"{begun * (mock.kind == 'llamacpp')} boat {body.get('seed')}? And more."
+        likeliest = [
+            {"token": token, "logprob": math.log(chance)} for token, chance in [("A", 0.3), (" A", 0.3), ("B", 0.2)]
+        ]
+        logprobs = {"content": [{"token": " ", "top_logprobs": []}, {"token": "A", "top_logprobs": likeliest}]}
+        choice = {"message": {"content": text}, "logprobs": logprobs if mock.kind != "old" else None}
+        self.reply(
+            200, {"choices": [choice], "usage": {"prompt_tokens": 9 + bool(begun) * (6 if mock.kind == "old" else 1)}}
+        )
+
+
+@pytest.fixture
+def mock():
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Mock) as server:
+        server.kind, server.models, server.requests, server.troubles, server.wait = (
+            "vllm",
+            ["one"],
+            [],
+            [],
+            lambda: None,
+        )
+        server.url = f"http://127.0.0.1:{server.server_port}"
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        yield server
+        server.shutdown()
+
+
+def write(model, count=1):
+    return model.complete(
+        ASKED, [Sample(seed, "Is the") for seed in range(count)], Sampling(), lambda text: "?" in text
+    )
+
+
+@pytest.mark.parametrize("kind", ["llamacpp", "vllm", "library"])
+def test_a_begun_reply_is_gone_on_with_once_and_ends_where_it_should(mock, kind):
+    mock.kind = kind
+    assert write(Server(mock.url), 2) == ["Is the boat 0?", "Is the boat 1?"]
+    assert mock.requests[-1]["continue_final_message"] and "n" not in mock.requests[-1]
+
+
+def test_what_a_server_cannot_do_is_worked_around_or_named(mock, capfd):
+    assert Server(mock.url).choose(ASKED, ["A", "B", "C"]) == pytest.approx([0.75, 0.25, 0])
+    mock.kind = "old"
+    write(model := Server(mock.url))
+    assert mock.requests[-1]["messages"] == [
+        {"role": "user", "content": "Ask about the boat.\n\nBegin with the words: Is the"}
+    ]
+    assert "does not go on with a begun reply" in capfd.readouterr().err
+    with pytest.raises(DialError, match="no token probabilities"):
+        model.choose(ASKED, ["A", "B"])
+    with pytest.raises(CannotScore, match="FED and turn_loss"):
+        model.surprise(ASKED, ["Is it?"])
+
+
+def test_one_of_several_models_must_be_named(mock):
+    mock.models = ["one", "two:latest"]
+    with pytest.raises(DialError, match=r"serves one, two:latest. Name one"):
+        Server(mock.url)
+    assert Server(f"{mock.url}/v1/#two").key != Server(f"{mock.url}#one").key
+
+
+def test_it_waits_as_long_as_it_is_told_and_gives_up_in_the_end(mock, monkeypatch):
+    monkeypatch.setenv("DIALCLI_LLM_RETRIES", "2")
+    model, pauses = Server(mock.url), []
+    monkeypatch.setattr(urllib3.util.retry.time, "sleep", pauses.append)
+    mock.troubles = [(429, {"Retry_After": "7"}), (503, {"Retry_After": "11"})]
+    assert write(model) and pauses == [7, 11]
+    mock.troubles = [(503, {})] * 3
+    with pytest.raises(DialError, match="status 503"):
+        write(model)
+
+
+def test_a_silent_server_times_out_and_a_redirect_is_not_followed(mock, monkeypatch):
+    monkeypatch.setenv("DIALCLI_LLM_RETRIES", "0")
+    monkeypatch.setenv("DIALCLI_LLM_TIMEOUT", "1")
+    model, over = Server(mock.url), threading.Event()
+    mock.troubles = [(307, {"Location": f"{mock.url}/elsewhere"})]
+    with pytest.raises(DialError, match="status 307"):
+        write(model)
+    mock.wait = over.wait
+    with pytest.raises(DialError, match=r"does not answer.*timed out"):
+        write(model)
+    over.set()
+
+
+def test_requests_go_together_and_no_more_than_allowed(mock, cli, monkeypatch):
+    monkeypatch.setenv("DIALCLI_LLM_CONCURRENCY", "3")
+    three, room, crowded = threading.Barrier(3, timeout=20), threading.Semaphore(3), []
+
+    def wait():
+        if len(mock.requests) > 2:
+            crowded.append(not room.acquire(blocking=False))
+            three.wait()
+            room.release()
+
+    mock.wait = wait
+    cli("ingest", ARGUMENTS)
+    assert cli("generate-candidates", "--limit", 6, "-k", 3, "--llm", mock.url, "--json").json["candidates"] == 18
+    assert crowded == [False] * 18
+
+
+def test_the_key_is_sent_and_neither_shown_nor_stored(mock, cli, folder, monkeypatch):
+    monkeypatch.setenv("DIALCLI_API_KEY", "sesame-123")
+    cli("ingest", ARGUMENTS)
+    said = [cli("generate-candidates", "--limit", 1, "--llm", mock.url)]
+    for status in (400, 401):
+        mock.troubles = [(status, {})]
+        said.append(cli("generate-candidates", "--llm", mock.url))
+    said.append(cli("generate-candidates", "--llm", mock.url.replace("//", "//me:sesame-123@")))
+    assert [each.code for each in said] == [0, 1, 1, 1] and {each["key"] for each in mock.requests} == {
+        "Bearer sesame-123"
+    }
+    assert not any("sesame" in each.out + each.err for each in said)
+    assert not any(b"sesame" in path.read_bytes() for path in folder.rglob("*") if path.is_file())
+
+
+def test_no_setting_sends_a_chat_to_another_machine(mock, cli, monkeypatch):
+    monkeypatch.setenv("DIALCLI_LLM", mock.url)
+    asking = "chat", "vanilla", "--question", "Is a boat a home?"
+    assert cli(*asking, stdin=b"It is.\n").code == 0
+    monkeypatch.setattr(catalog.Model, "is_elsewhere", catalog.Model.is_served)
+    sent = len(mock.requests)
+    for command in (asking, ("chat", "--resume")):
+        assert "which the command does not name" in cli(*command, stdin=b"It is.\n").err
+    assert len(mock.requests) == sent and cli(*asking, "--llm", mock.url, stdin=b"It is.\n").code == 0
+    monkeypatch.undo()
+    hosts = "localhost", "[::1]", "127.0.0.2", "localhost.example.org", "192.0.2.1"
+    assert [catalog.Model(f"http://{host}:1").is_elsewhere for host in hosts] == [False] * 3 + [True] * 2
+
+
+def test_shards_in_their_own_workspaces_merge_into_the_whole(mock, cli, tmp_path, workspace):
+    command = "generate-candidates", "--limit", 10, "--llm", mock.url, "--json"
+    cli("ingest", ARGUMENTS)
+    for shard in range(3):
+        cli("--workspace", tmp_path / str(shard), "ingest", ARGUMENTS)
+        assert cli("--workspace", tmp_path / str(shard), *command, "--shard", f"{shard}/3").json["new_states"] in (3, 4)
+    merging = "merge", *(tmp_path / str(shard) for shard in range(3)), "--json"
+    assert [cli(*merging).json["added"] for _ in range(2)] == [10, 0]
+    assert cli(*command).json["new_states"] == 0
+    assert cli("--workspace", tmp_path / "empty", *merging).json == {"added": 0, "left_out": 10}
+
+
+def test_a_judge_on_a_server_is_checked_like_any_other(mock, cli, trained):
+    trained.corpora.set_splits("fictional", {each.case: "test" for each in trained.corpora.get(None).entries})
+    report = cli("eval", "vanilla", "--judge", "--limit", 6, "--llm", mock.url, "--json").json
+    assert not report["judge"]["fit"] and {each["value"] for each in report["judge"]["trials"]} == {0.5}
+
+
+@pytest.fixture
+def real(llm):
+    """Starts llama-server, always on the same free port."""
+    if not (program := os.environ.get("DIALCLI_TEST_LLAMA_SERVER") or shutil.which("llama-server")):
+        pytest.skip("llama-server is not installed")
+    with socket.create_server(("127.0.0.1", 0)) as listening:
+        port = listening.getsockname()[1]
+
+    @contextmanager
+    def running():
+        options = (
+            "-m",
+            catalog.find("smollm2-135m").path,
+            "--host",
+            "127.0.0.1",
+            "--port",
+            port,
+            "-c",
+            1024,
+            "-np",
+            2,
+            "-t",
+            1,
+        )
+        with subprocess.Popen(
+            [program, *map(str, options)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+        ) as server:
+            try:
+                patience = urllib3.Retry(200, status_forcelist=[503], backoff_factor=0.05, backoff_max=0.2)
+                urllib3.request("GET", f"http://127.0.0.1:{port}/health", retries=patience)
+                yield f"http://127.0.0.1:{port}"
+            finally:
+                server.kill()
+
+    return running
+
+
+def test_a_job_whose_server_is_killed_ends_with_every_state_done_once(real, cli, folder, tmp_path, monkeypatch):
+    def stored():
+        with closing(sqlite3.connect(folder / "dialcli.sqlite")) as database:
+            return database.execute("SELECT dialogue, turn, texts FROM candidates ORDER BY rowid").fetchall()
+
+    (tmp_path / "a.txt").write_text("".join(f"Patient: It is day {day}.\nDoctor: Is it sore?\n" for day in range(5)))
+    cli("ingest", tmp_path / "a.txt", "--agent", "Doctor")
+    monkeypatch.setenv("DIALCLI_LLM_RETRIES", "1")
+    monkeypatch.setenv("DIALCLI_LLM_CONCURRENCY", "2")
+    with real() as url:
+        command = "generate-candidates", "-k", "1", "--llm", url, "--json"
+        job = subprocess.Popen([sys.executable, "-m", "dialcli", *command], stderr=subprocess.PIPE, text=True)
+        while not stored() and job.poll() is None:
+            time.sleep(0.01)
+    assert "does not answer" in job.communicate()[1] and job.returncode == 1
+    kept = stored()
+    with real():
+        assert cli(*command).json["new_states"] == 5 - len(kept)
+        model = Server(url)
+        assert write(model)[0].count("Is the") == 1 and "begun reply" not in cli(*command).err
+        assert model.choose([Message("user", "Reply with A or B.")], ["A", "Q"])[0] > 0.5
+    assert len({row[:2] for row in stored()}) == len(stored()) == 5 and set(kept) < set(stored())

@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: install demo test lint cuda completions
+.PHONY: install demo test lint bench cuda completions
 
 install: $(INSTALLED)
 
@@ -23,6 +23,9 @@ lint: install
 
 test: lint
 	$(BIN)/pytest
+
+bench: install
+	$(BIN)/python -m benchmarks
 
 # Rebuilds llama.cpp for an NVIDIA card. It needs the CUDA toolkit's nvcc.
 cuda: install

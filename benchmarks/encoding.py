@@ -1,30 +1,53 @@
 """Our encoder beside `SentenceTransformer.encode`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 from sentence_transformers import SentenceTransformer
 
 from benchmarks.timing import in_turns
+from dialcli.agents.names import shipped_folder
 from dialcli.backends.encoder import DEFAULT_ENCODER, Encoder
+from dialcli.dialogue import Dialogue
+from dialcli.evaluation.trial import Trial
+from dialcli.experience.embeddings import Embedder
+from dialcli.methods.model import RankingModel
+from dialcli.methods.saved import load_model
+from dialcli.workspace.runs import read_run
+
+
+class PlainEncoder(Encoder):
+    def __init__(self, device: str) -> None:
+        super().__init__(DEFAULT_ENCODER, device)
+        self._model = SentenceTransformer(DEFAULT_ENCODER, device=device, model_kwargs={"use_kernels": False})
+        # A text that is too long keeps its end, in both.
+        self._model.tokenizer.truncation_side = "left"
+
+    def batches(self, texts: Sequence[str]) -> Iterator[tuple[list[int], np.ndarray]]:
+        yield list(range(len(texts))), self._model.encode(list(texts), normalize_embeddings=True)
 
 
 def compare(texts: Sequence[str], device: str) -> dict[str, float]:
-    ours, plain = (
-        Encoder(DEFAULT_ENCODER, device),
-        SentenceTransformer(DEFAULT_ENCODER, device=device, model_kwargs={"use_kernels": False}),
-    )
-    # A text that is too long keeps its end, in both.
-    plain.tokenizer.truncation_side = "left"
-    vectors = np.zeros((2, len(texts), ours.width), np.float32)
+    encoders = PlainEncoder(device), Encoder(DEFAULT_ENCODER, device)
+    vectors = np.zeros((2, len(texts), encoders[0].width), np.float32)
 
-    def encode_plainly() -> None:
-        vectors[0] = plain.encode(list(texts), normalize_embeddings=True)
+    def encode(place: int) -> None:
+        for rows, batch in encoders[place].batches(texts):
+            vectors[place, rows] = batch
 
-    def encode() -> None:
-        for rows, batch in ours.batches(texts):
-            vectors[1, rows] = batch
-
-    baseline, tuned = in_turns(encode_plainly, encode)
+    baseline, tuned = (len(texts) / seconds for seconds in in_turns(lambda: encode(0), lambda: encode(1)))
     cosine = float((vectors[0] * vectors[1]).sum(axis=1).mean())
-    return {"ratio": baseline / tuned, "baseline_s": baseline, "tuned_s": tuned, "texts": len(texts), "cosine": cosine}
+    return {"ratio": tuned / baseline, "baseline": baseline, "tuned": tuned, "texts": len(texts), "cosine": cosine}
+
+
+def hit_rates(dialogues: Sequence[Dialogue], ours: Embedder) -> dict[str, float]:
+    """Of the shipped ranker, with each encoder."""
+    ranker = load_model(read_run("bench", 1, shipped_folder() / "ranker"), None, "cpu")
+    assert isinstance(ranker, RankingModel)
+    trial = Trial(dialogues, {}, ranker.task, ours, hits_only=True)
+    baseline, tuned = (
+        float(trial.earned("hit_at_1", trial.picks(replace(ranker, embedder=each))).mean())
+        for each in (Embedder(PlainEncoder("cpu")), ours)
+    )
+    return {"hit_at_1": tuned, "baseline_hit_at_1": baseline, "pools": len(trial.pools)}

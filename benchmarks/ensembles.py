@@ -81,7 +81,7 @@ def train_stacked(
         return problem.loss(online(problem.states[rows], problem.actions[rows], sizes.dropout), future, rows, sizes)
 
     stepper = Stepper(problem.start(sizes).to(problem.states.device), loss, sizes.weight_decay, replayable=replayed)
-    for step in range(sizes.steps):
+    for step in range(1, sizes.steps + 1):
         stepper.seed(step)
         stepper.step(torch.randint(len(problem.states), (sizes.batch,)), sizes.learning_rate)
         stepper.follow(sizes.target_rate)
@@ -93,7 +93,7 @@ def train_plain(problem: Problem, sizes: Sizes) -> PlainEnsemble:
     plain = PlainEnsemble(problem.start(sizes)).to(problem.states.device)
     draws = [
         torch.randint(len(problem.states), (sizes.batch,), generator=torch.Generator().manual_seed(step))
-        for step in range(sizes.steps)
+        for step in range(1, sizes.steps + 1)
     ]
     for online in plain.members:
         assert isinstance(online, nn.Sequential)

@@ -1,23 +1,19 @@
 """The dialogues that the speed benchmarks run on."""
 
 from collections.abc import Iterable
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from dialcli.demo import ARGUMENTS
 from dialcli.dialogue import Dialogue
-from dialcli.ingest.pipeline import ingest
-from dialcli.workspace import Workspace
+from dialcli.files import digest
+from dialcli.ingest.intake import Intake
 
 
-def fictional() -> list[Dialogue]:
-    with TemporaryDirectory() as folder:
-        workspace = Workspace(Path(folder))
-        ingest(workspace, [str(ARGUMENTS)])
-        corpus = workspace.corpora.get(None)
-        found = list(workspace.corpora.read(corpus, corpus.entries))
-        workspace.close()
-    return found
+def hearings(source: str | None, count: int) -> list[Dialogue]:
+    """With no source, all the fictional ones."""
+    intake = Intake([source or str(ARGUMENTS)], {})
+    found = sorted((each.dialogue for each in intake), key=lambda each: digest(each.id))
+    intake.require_any()
+    return found[:count] if source else found
 
 
 def utterances(dialogues: Iterable[Dialogue]) -> list[str]:

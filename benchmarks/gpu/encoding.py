@@ -11,7 +11,7 @@ def findings() -> Iterator[Finding]:
         yield Finding("ONNX Runtime", "not run: this build is for the CPU")
         return
     from benchmarks.encoding import compare
-    from benchmarks.texts import fictional, utterances
+    from benchmarks.texts import hearings, utterances
 
-    found = compare(utterances(fictional()) * 10, "cuda")
+    found = compare(utterances(hearings(None, 0)) * 10, "cuda")
     yield Finding("encoding in fp16", f"{found['ratio']:.1f}x; cosine {found['cosine']:.4f}", found["cosine"] > 0.98)

@@ -1,6 +1,7 @@
 """The choice of device."""
 
 from collections.abc import Callable
+from functools import cache
 
 import joblib
 
@@ -29,6 +30,7 @@ def torch_device(flag: str | None) -> str:
     return choose(flag, has_cuda=torch.cuda.is_available, backend="torch")
 
 
+@cache
 def cores() -> int:
     """The physical cores that this process may use: a container's limit counts."""
     return int(joblib.cpu_count(only_physical_cores=True))

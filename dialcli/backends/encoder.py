@@ -23,7 +23,10 @@ class Encoder(OnnxModel):
             chunk = list(texts[start : start + _TEXTS_SORTED_TOGETHER])
             tokens = [encoding.ids for encoding in self._tokenizer.encode_batch_fast(chunk)]
             order = sorted(range(len(tokens)), key=lambda row: -len(tokens[row]))
+            groups = []
             while order:
                 count = max(1, _TOKENS_A_BATCH[self.device] // max(1, len(tokens[order[0]])))
-                rows, order = order[:count], order[count:]
-                yield [start + row for row in rows], self._run([tokens[row] for row in rows])
+                groups.append(order[:count])
+                order = order[count:]
+            vectors = self._run_each([[tokens[row] for row in rows] for rows in groups])
+            yield from zip(([start + row for row in rows] for rows in groups), vectors, strict=True)

@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from difflib import SequenceMatcher
 from functools import cached_property
 from statistics import fmean
 
@@ -17,12 +18,17 @@ from dialcli.backends.llm import Message, Request, Sample, Sampling
 from dialcli.errors import DialError
 
 _SHARED_BY_ANY_TWO = 16
+_WORTH_SLIDING = 24
 
 
 class Llama:
     at_once = 1
 
-    def __init__(self, model: catalog.Model, device_flag: str | None = None) -> None:
+    def __init__(self, model: catalog.Model, device_flag: str | None = None, *, slides: bool = False) -> None:
+        """One that `slides` keeps the turns that stay in view when older ones leave it. They were read with those in
+        view, so its replies depend a little on its earlier prompts: this is for chat, never for what is measured.
+        """
+        self._slides = slides
         self.device = choose_device(device_flag)
         catalog.pull(model)
         self.name, self.key, self._model = model.label, model.key, model
@@ -120,11 +126,15 @@ class Llama:
         *tokens, last = self._prompt(messages)
         shared = {number: shared_beginning(old, tokens) for number, old in self._loaded.prompts.items()}
         sequence = max(shared, key=lambda number: max(shared[number], _SHARED_BY_ANY_TWO))
-        kept = shared[sequence]
-        del self._loaded.prompts[sequence]
+        kept, old, context = shared[sequence], self._loaded.prompts.pop(sequence), self._loaded.context
         self._loaded.prompts[sequence] = tokens[:kept]
-        self._loaded.context.forget(sequence, kept)
-        self._loaded.context.extend(sequence, tokens, kept)
+        if self._slides and context.can_slide and kept > _SHARED_BY_ANY_TWO:
+            match = SequenceMatcher(None, old, tokens, autojunk=False).find_longest_match(kept, len(old), kept)
+            if match.size >= _WORTH_SLIDING:
+                context.slide(sequence, KEPT_PROMPTS, tokens, kept, match)
+                kept = match.b + match.size
+        context.forget(sequence, kept)
+        context.extend(sequence, tokens, kept)
         self._loaded.prompts[sequence] = tokens
         return sequence, [*tokens, last]
 

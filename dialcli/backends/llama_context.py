@@ -5,6 +5,7 @@ import operator
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
+from difflib import Match
 from itertools import takewhile
 from typing import Any, NamedTuple
 
@@ -64,6 +65,22 @@ class Context:
 
     def share(self, source: int, sequence: int, end: int = -1) -> None:
         llama_cpp.llama_memory_seq_cp(self._memory, source, sequence, -1, end)
+
+    def slide(self, sequence: int, spare: int, tokens: Sequence[int], kept: int, match: Match) -> None:
+        """Make the sequence hold the tokens up to the match's end, by moving what it holds of the match."""
+        end = match.a + match.size
+        llama_cpp.llama_memory_seq_cp(self._memory, sequence, spare, match.a, end)
+        try:
+            self.forget(sequence, kept)
+            llama_cpp.llama_memory_seq_add(self._memory, spare, match.a, end, match.b - match.a)
+            self.extend(sequence, tokens[: match.b], kept)
+            self.share(spare, sequence)
+        finally:
+            self.forget(spare)
+
+    @property
+    def can_slide(self) -> bool:
+        return bool(llama_cpp.llama_memory_can_shift(self._memory))
 
     def extend(self, sequence: int, tokens: Sequence[int], start: int) -> None:
         """Feed the sequence its tokens from `start` on."""

@@ -5,9 +5,10 @@ import os
 import shutil
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import redirect_stdout
-from functools import cache
+from functools import cache, cached_property, partial
+from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from typing import Literal
 
@@ -23,6 +24,7 @@ from dialcli.settings import cache_folder
 
 Kind = Literal["encoder", "entailment"]
 _EXPORT_VERSION = 1
+_BATCHES_A_CORE = 8
 _CUDA = "CUDAExecutionProvider"
 _REMEDIES = {
     "encoder": "Check the name and the network. Any sentence-transformers model or BERT serves, "
@@ -46,17 +48,31 @@ class OnnxModel:
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(self._facts["max_tokens"], direction="left")
         self._tokenizer.encode_special_tokens = True
-        self._session = open_session(halved(folder) if self.device == "cuda" else folder / "int8.onnx", self.device)
+        self._path = halved(folder) if self.device == "cuda" else folder / "int8.onnx"
+        self._session = open_session(self._path, self.device)
         if self.device == "cuda" and _CUDA not in self._session.get_providers():
             raise DialError(f"ONNX Runtime could not put {name} on the GPU. Free its memory, or use --device cpu.")
 
-    def _run(self, tokens: Sequence[list[int]]) -> np.ndarray:
+    def _run_each(self, batches: Sequence[Sequence[list[int]]]) -> Iterator[np.ndarray]:
+        """On a CPU, a core for each of many batches is faster than all cores on each in turn."""
+        cores = device.cores()
+        if self.device == "cuda" or cores == 1 or len(batches) < _BATCHES_A_CORE * cores:
+            yield from map(self._run, batches)
+            return
+        with ThreadPool(cores) as pool:
+            yield from pool.imap(partial(self._run, session=self._on_one_core), batches)
+
+    @cached_property
+    def _on_one_core(self) -> onnxruntime.InferenceSession:
+        return open_session(self._path, "cpu", threads=1)
+
+    def _run(self, tokens: Sequence[list[int]], session: onnxruntime.InferenceSession | None = None) -> np.ndarray:
         ids = np.full((len(tokens), max(1, *map(len, tokens))), self._facts["pad_id"], dtype=np.int64)
         mask = np.zeros_like(ids)
         for row, text in enumerate(tokens):
             ids[row, : len(text)] = text
             mask[row, : len(text)] = 1
-        return self._session.run(None, {"input_ids": ids, "attention_mask": mask})[0]
+        return (session or self._session).run(None, {"input_ids": ids, "attention_mask": mask})[0]
 
 
 def choose_device(flag: str | None) -> str:
@@ -80,10 +96,10 @@ def probe_session(where: str) -> onnxruntime.InferenceSession:
     return open_session(onnx.parser.parse_model(probe).SerializeToString(), where)
 
 
-def open_session(model: Path | bytes, where: str) -> onnxruntime.InferenceSession:
+def open_session(model: Path | bytes, where: str, threads: int | None = None) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.log_severity_level = 3
-    options.intra_op_num_threads = device.cores()
+    options.intra_op_num_threads = threads or device.cores()
     # Idle threads that spin would starve torch and llama.cpp between calls.
     options.add_session_config_entry("session.force_spinning_stop", "1")
     providers = [_CUDA] * (where == "cuda") + ["CPUExecutionProvider"]

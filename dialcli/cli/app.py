@@ -1,5 +1,6 @@
 """The `dialcli` command."""
 
+import io
 import sqlite3
 import sys
 from typing import Annotated
@@ -77,6 +78,9 @@ def _before_any(
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A narrow locale must not end a command over one letter.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="dialcli")
     except DialError as error:

@@ -99,7 +99,7 @@ def chat(
         if (case or question) and not task.moot.has_case:
             raise typer.BadParameter(f"the task {task.name} has no case: just begin to talk.", param_hint="--case")
         heat = case_options.heat_of(task, heat)
-        papers = papers.with_briefs(briefs) if briefs else papers
+        papers = papers.with_briefs(briefs) if briefs and (plain or piped) else papers
         writes = not match_of(task) or (agent and Name.read(opened, agent).only_prompts)
         model = choose_voice(opened, agent, llm, device, yes=yes) if writes else None
         rules = case_options.rules_of(task, agent, model, seed, heat, improvise)
@@ -115,7 +115,7 @@ def chat(
     else:
         from dialcli.tui.chat import ChatApp
 
-        app = ChatApp(backstage, papers, rules, store, rehearsal, explain=explain)
+        app = ChatApp(backstage, papers, rules, store, rehearsal, explain=explain, briefs=briefs or ())
         app.run()
         if app.failure or app.return_code:
             raise app.failure or typer.Exit(1)

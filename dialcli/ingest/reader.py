@@ -12,6 +12,9 @@ from dialcli.dialogue import Dialogue
 from dialcli.files import as_text
 from dialcli.ingest.sources import File, Skipped
 
+_UNSEEN = re.compile(r"\ufeff|\x1b\[[\d;]*m")
+"""The marks of files that were joined, and a terminal's colours."""
+
 
 @dataclass(frozen=True)
 class Found:
@@ -64,7 +67,7 @@ class Reader:
 @lru_cache(maxsize=1)
 def text_of(file: File) -> str:
     """Cached, as several readers look at a file before one takes it."""
-    return unicodedata.normalize("NFC", as_text(file.data)).replace("\ufeff", "")
+    return _UNSEEN.sub("", unicodedata.normalize("NFC", as_text(file.data)))
 
 
 def domain_name(text: str) -> str:

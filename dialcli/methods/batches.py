@@ -70,4 +70,4 @@ def fit_scales(inputs: Inputs) -> Scales:
 
 def _scaled(values: Tensor, scale: Tensor) -> Tensor:
     # Clamped, so that a text unlike any in training cannot win by one extreme feature.
-    return ((values - scale[0]) / scale[1]).clamp_(-_FURTHEST_DEVIATIONS, _FURTHEST_DEVIATIONS)
+    return (values - scale[0]).div_(scale[1]).clamp_(-_FURTHEST_DEVIATIONS, _FURTHEST_DEVIATIONS)

@@ -82,4 +82,4 @@ class Backstage:
     def model(self) -> LanguageModel:
         if self.llm is None:
             raise DialError("This needs a language model. Leave, and start again with --llm.")
-        return Watched(open_model(self.llm, self.device))
+        return Watched(open_model(self.llm, self.device, for_chat=True))

@@ -6,8 +6,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
 
-from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
-
 from dialcli.tasks.moot import Signs, sign
 
 _WORDS = range(9, 41)
@@ -44,7 +42,7 @@ def claim(sentence: str, signs: Signs, *, just_said: bool = False) -> Claim | No
     if _UNSPEAKABLE.search(quote) or sign(signs.reported).search(quote) or (dependent and not just_said):
         return None
     force = 0.07 * min(len(sign(signs.contested).findall(quote)), 2) + 0.08 * bool(sign(signs.attacking).search(quote))
-    substance = len({word.lower() for word in _WORD.findall(quote)} - ENGLISH_STOP_WORDS)
+    substance = len({word.lower() for word in _WORD.findall(quote)} - _stop_words())
     thin = 0.1 * dependent + 0.2 * bool(sign(signs.bare).search(quote)) + 0.03 * max(_ENOUGH_SUBSTANCE - substance, 0)
     return Claim(quote, quote != text, force - thin - 0.006 * max(length - _BEST_LENGTH, 0) - 0.15 * quoted / length)
 
@@ -70,7 +68,7 @@ class Usage:
     def clause(self, quote: str) -> str:
         """Without its full stop, and without its capital unless that is a name's."""
         first = next(iter(_WORD.findall(quote)), "").partition("-")[0]
-        common = first.lower() in ENGLISH_STOP_WORDS or self._inside[first.lower()] > self._inside[first]
+        common = first.lower() in _stop_words() or self._inside[first.lower()] > self._inside[first]
         text = quote.replace(first, first.lower(), 1) if common and first != "I" and first.istitle() else quote
         return _END.sub(r"\1", text, count=1)
 
@@ -82,3 +80,10 @@ class Usage:
 
 def _pairs(sentence: str) -> list[str]:
     return [" ".join(pair) for pair in pairwise(_WORD.findall(sentence))]
+
+
+def _stop_words() -> frozenset[str]:
+    # Its import takes a second, which the first screen must not wait for.
+    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+    return frozenset(ENGLISH_STOP_WORDS)

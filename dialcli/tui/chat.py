@@ -1,7 +1,9 @@
 """The app of `dialcli chat`: choose a case, check it, argue it."""
 
 import sqlite3
+from collections.abc import Sequence
 from functools import partial
+from pathlib import Path
 from typing import ClassVar
 
 from textual import work
@@ -10,6 +12,7 @@ from textual.binding import Binding, BindingType
 from textual.screen import Screen
 from textual.widgets import Footer, Static
 
+from dialcli.backends.catalog import Model
 from dialcli.errors import DialError
 from dialcli.progress import printable
 from dialcli.rehearsal.backstage import Backstage
@@ -26,13 +29,17 @@ from dialcli.workspace.rehearsals import RehearsalStore
 
 
 class WaitingScreen(Screen[None]):
-    def __init__(self, offstage: Offstage) -> None:
+    def __init__(self, offstage: Offstage, llm: Model | None) -> None:
         super().__init__()
-        self._offstage = offstage
+        self._offstage, self._llm = offstage, llm
 
     def compose(self) -> ComposeResult:
         yield Static(id="waiting")
-        yield Static("Everything stays on this machine.", classes="aside")
+        server = self._llm.name if self._llm and self._llm.is_elsewhere else None
+        privacy = (
+            f"Prompts, with your words in them, go to {server}." if server else "Everything stays on this machine."
+        )
+        yield Static(privacy, classes="aside", markup=False)
         yield Footer(compact=True)
 
     def on_mount(self) -> None:
@@ -53,17 +60,19 @@ class ChatApp(App[None]):
         rehearsal: Rehearsal | None = None,
         *,
         explain: bool = False,
+        briefs: Sequence[Path] = (),
     ) -> None:
+        """`briefs` are read once the first screen is up."""
         super().__init__()
         self.rehearsal = rehearsal
         self.failure: DialError | None = None
         self._backstage, self._papers, self._rules, self._store = backstage, papers, rules, store
-        self._explain, self._offstage = explain, Offstage()
+        self._explain, self._briefs, self._offstage = explain, briefs, Offstage()
         self.register_theme(THEME)
         self.theme = THEME.name
 
     def get_default_screen(self) -> Screen[None]:
-        return WaitingScreen(self._offstage)
+        return WaitingScreen(self._offstage, self._backstage.llm)
 
     def on_mount(self) -> None:
         self._convene()
@@ -78,6 +87,9 @@ class ChatApp(App[None]):
     @work
     async def _convene(self) -> None:
         try:
+            if self._briefs:
+                read = partial(self._papers.with_briefs, self._briefs)
+                self._papers = await self._offstage.run(read, "Reading the briefs")
             if not (self.rehearsal or load_task(self._rules.task).moot.has_case):
                 self.rehearsal = Rehearsal(await self._prepare(), self._store)
             if not (self.rehearsal or self._papers.briefs or self._papers.case or self._papers.question):

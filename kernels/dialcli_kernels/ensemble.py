@@ -30,16 +30,18 @@ class Ensemble(nn.Module):
 
     def forward(self, states: Tensor, actions: Tensor, dropout: float = 0.0) -> Tensor:
         """States [batch, width] and actions [batch, candidate, width] give [member, batch, candidate, head]."""
-        hidden = torch.einsum("bka,amh->mbkh", actions, self.action_weight) + self.project(states)[:, :, None]
-        hidden = gelu(hidden)
+        # Units before rows, [member, unit, batch, candidate]: products with a narrow side are several times faster so.
+        (width, members, units), pools = self.action_weight.shape, actions.shape[:2]
+        hidden = (self.action_weight.flatten(1).T @ actions.reshape(-1, width).T).view(members, units, *pools)
+        hidden = gelu(hidden + self.project(states).mT[..., None])
         if dropout:
             # One mask for all of a state's candidates, which are compared with one another.
-            hidden = hidden * nn.functional.dropout(torch.ones_like(hidden[:, :, :1]), dropout)
-        return self._finish(hidden.flatten(1, 2)).unflatten(1, actions.shape[:2])
+            hidden = hidden * nn.functional.dropout(hidden.new_ones(members, len(states), units), dropout).mT[..., None]
+        return self._finish(hidden.flatten(2)).unflatten(1, pools)
 
     def chosen(self, states: Tensor, actions: Tensor) -> Tensor:
         """Each member's own action, [member, batch, width], gives [member, batch, head]."""
-        return self._finish(gelu(torch.baddbmm(self.project(states), actions, self.action_weight.transpose(0, 1))))
+        return self._finish(gelu(torch.baddbmm(self.project(states), actions, self.action_weight.transpose(0, 1))).mT)
 
     @torch.no_grad()
     def score_candidates(
@@ -60,8 +62,9 @@ class Ensemble(nn.Module):
         return torch.einsum("bs,smh->mbh", states, self.state_weight) + self.first_bias
 
     def _finish(self, hidden: Tensor) -> Tensor:
-        hidden = gelu(torch.baddbmm(self.second_bias, hidden, self.second_weight))
-        return torch.baddbmm(self.head_bias, hidden, self.head_weight)
+        """[member, unit, row] to [member, row, head]."""
+        hidden = gelu(torch.baddbmm(self.second_bias.mT, self.second_weight.mT, hidden))
+        return torch.baddbmm(self.head_bias.mT, self.head_weight.mT, hidden).mT
 
 
 class StateEnsemble(nn.Module):

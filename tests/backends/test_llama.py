@@ -1,14 +1,17 @@
 import re
+import shutil
 
 import huggingface_hub
 import llama_cpp
 import numpy as np
 import pytest
 import torch
+import transformers
 from llama_cpp.llama_chat_format import Jinja2ChatFormatter
 from transformers import AutoModelForCausalLM, AutoTokenizer, LlamaConfig, LlamaForCausalLM
 
 from dialcli.backends import catalog, llama_crowd
+from dialcli.backends.gguf_convert import convert
 from dialcli.backends.llama import Llama
 from dialcli.backends.llm import Message, Request, Sample, Sampling
 from dialcli.errors import DialError
@@ -168,3 +171,24 @@ def test_the_likely_reply_surprises_less_wherever_it_stands(llm):
     right, wrong = "The capital of France is Paris.", "The capital of France is cheese."
     found = llm.surprise(asked, [right, "No", wrong] * 3)
     assert found[0] < found[2] - 0.5 and found[6:] == pytest.approx(found[:3], abs=0.15)
+
+
+def test_in_chat_the_turns_that_stay_in_view_are_not_evaluated_again(tiny_checkpoint, tmp_path):
+    """With one layer, what is kept of a token does not depend on those before it, so moving it changes nothing."""
+    shutil.copytree(tiny_checkpoint, tmp_path / "one")
+    config = transformers.AutoConfig.from_pretrained(tiny_checkpoint, num_hidden_layers=1)
+    torch.manual_seed(0)
+    transformers.LlamaForCausalLM(config).save_pretrained(tmp_path / "one")
+    convert(tmp_path / "one", tmp_path / "one.gguf")
+    model = catalog.find(str(tmp_path / "one.gguf"))
+
+    def prompt(first):
+        turns = (f"Counsel: Boat number {at} was moored for {3 * at} years." for at in range(first, first + 8))
+        return [Message("user", "\n".join([f"Turn {first}", *turns, "Ask your next question."]))]
+
+    sliding, replies = Llama(model, slides=True), ["How long was boat number 8 moored?"]
+    sliding.choose(prompt(0), ["A"])
+    before = sliding.tokens_evaluated
+    sliding.choose(prompt(1), ["A"])
+    assert sliding.tokens_evaluated - before < sliding.count_tokens(prompt(1)) / 4
+    assert sliding.surprise(prompt(1), replies) == pytest.approx(Llama(model).surprise(prompt(1), replies), abs=0.02)

@@ -19,6 +19,8 @@ class Interviewer:
     speaker: Speaker
     improvises: bool
     """Whether the language model writes turns too. Otherwise only the acts' examples are said."""
+    ranks: bool
+    """Whether the ranker learnt from such transcripts. Another's choice of example is worse than the most usual one."""
 
     def respond(self, state: State, cue: Cue = NO_CUE) -> Move:
         speaker, known = self.speaker, self.speaker.task.repertoire
@@ -36,12 +38,12 @@ class Interviewer:
     def _ready(self, state: State) -> dict[str, tuple[str, ...]]:
         """The examples that can be said now, of the acts that have any."""
         task = self.speaker.task
-        guards, asked = Guards(state, task, Intent()), list(map(task.thrust, state.agent_texts))
+        guards, asked = Guards(state, task, Intent()), [*task.moot.asked, *map(task.thrust, state.agent_texts)]
         examples = {name: act.examples[:_ON_OFFER] for name, act in task.repertoire.acts.items()}
         vectors = self.speaker.embedder.embed([*asked, *(text for texts in examples.values() for text in texts)])
         ready = {}
         for act, texts in examples.items():
             likeness = (vectors.of(texts) @ vectors.of(asked).T).max(axis=1, initial=0)
             new = (text for text, like in zip(texts, likeness, strict=True) if like < _ASKED_ALREADY)
-            ready[act] = tuple(text for text in new if not guards.presumed(text))
+            ready[act] = tuple(text for text in new if not guards.presumed(text))[: None if self.ranks else 1]
         return {act: texts for act, texts in ready.items() if texts}

@@ -131,7 +131,7 @@ class Loader:
         labeller = small_labeller(task, self.embedder) if planner else None
         speaker = Speaker(task, model, self.embedder, parts.ranker, planner, labeller, varies=varies, seed=seed)
         if task.own_acts:
-            return Interviewer(speaker, improvises)
+            return Interviewer(speaker, improvises, ranks=self.parts(name).ranker is not None)
         presser = Presser(task, Listener.shipped(task, self.embedder, self.entailment))
         return replace(speaker, presser=presser, examples=self._examples(task) if with_examples else None)
 

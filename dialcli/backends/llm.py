@@ -1,15 +1,22 @@
 """What the rest of dialcli asks of a language model."""
 
+import multiprocessing
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from multiprocessing.pool import ThreadPool
 from typing import NamedTuple, Protocol, TypeVar
 
+from dialcli import progress
 from dialcli.errors import DialError
 from dialcli.files import digest
 
+_SECONDS_A_LOOK = 0.2
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
+
+
+class Refused(DialError):
+    """A server does not take this request, however often it is sent."""
 
 
 class CannotScore(DialError):
@@ -86,10 +93,24 @@ class LanguageModel(Protocol):
         """
 
 
-def side_by_side(model: LanguageModel, work: Callable[[_Item], _Result], items: Sequence[_Item]) -> Iterator[_Result]:
-    """In order, and as many at once as the model takes. Ctrl-C does not wait for this pool's threads."""
-    if model.at_once == 1 or len(items) < 2:
-        yield from map(work, items)
-        return
-    with ThreadPool(min(model.at_once, len(items))) as pool:
-        yield from pool.imap(work, items)
+def side_by_side(
+    model: LanguageModel, work: Callable[[_Item], _Result], items: Sequence[_Item], *, in_order: bool = True
+) -> Iterator[_Result]:
+    """As many at once as the model takes."""
+    return map(work, items) if model.at_once == 1 else in_threads(model.at_once, work, items, in_order=in_order)
+
+
+def in_threads(
+    count: int, work: Callable[[_Item], _Result], items: Sequence[_Item], *, in_order: bool = True
+) -> Iterator[_Result]:
+    """Neither Ctrl-C nor an app's cancelling waits for this pool's threads."""
+    with ThreadPool(max(1, min(count, len(items)))) as pool:
+        results, given = (pool.imap if in_order else pool.imap_unordered)(work, items), 0
+        while given < len(items):
+            try:
+                result = results.next(_SECONDS_A_LOOK)
+            except multiprocessing.TimeoutError:
+                progress.doing("Waiting for the server")
+            else:
+                given += 1
+                yield result

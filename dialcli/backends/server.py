@@ -10,8 +10,8 @@ from typing import Annotated, Any
 import msgspec
 
 from dialcli import progress
-from dialcli.backends.llm import CannotScore, Message, Request, Sample, Sampling, side_by_side
-from dialcli.backends.server_client import Address, Client, Refused
+from dialcli.backends.llm import CannotScore, Message, Refused, Request, Sample, Sampling, side_by_side
+from dialcli.backends.server_client import Address, Client
 from dialcli.errors import DialError, unknown
 from dialcli.files import digest
 
@@ -79,6 +79,7 @@ class Server:
         room = self._model.max_model_len or meta.get("n_ctx") or math.inf
         self.prompt_tokens = self.context_tokens = int(min(_CONTEXT_TOKENS, room - _REPLY_TOKENS))
         self.at_once = self._client.at_once
+        self._has_balked = False
         self._continues = self._goes_on_with_a_reply()
 
     @property
@@ -124,6 +125,9 @@ class Server:
             )
             for option in options
         ]
+        if not any(chances) and not self._has_balked:
+            self._has_balked = True
+            progress.note(f"{self._model.id} does not always begin with one of the options. All then count alike.")
         return [chance / sum(chances) if any(chances) else 1 / len(options) for chance in chances]
 
     def surprise(self, messages: Sequence[Message], replies: Sequence[str]) -> list[float]:

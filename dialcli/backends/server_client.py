@@ -2,12 +2,14 @@
 
 import ipaddress
 import os
+import re
 from dataclasses import dataclass
 from typing import Any, TypeVar
 from urllib.parse import unquote, urlsplit
 
 import msgspec
 
+from dialcli.backends.llm import Refused, in_threads
 from dialcli.errors import DialError
 from dialcli.settings import whole_number
 
@@ -17,10 +19,6 @@ _CONNECTING_SECONDS = 10
 _LONGEST_PAUSE = 30
 _LONGEST_ASKED_PAUSE = 600
 _Reply = TypeVar("_Reply")
-
-
-class Refused(DialError):
-    """The server does not take this request, however often it is sent."""
 
 
 @dataclass(frozen=True)
@@ -71,6 +69,10 @@ class Client:
         )
 
     def ask(self, path: str, form: type[_Reply], body: dict[str, Any] | None = None) -> _Reply:
+        [reply] = in_threads(1, lambda _: self._ask(path, form, body), [None])
+        return reply
+
+    def _ask(self, path: str, form: type[_Reply], body: dict[str, Any] | None) -> _Reply:
         """A GET is the first contact, and does not wait for a server that is not there."""
         import urllib3
 
@@ -99,7 +101,9 @@ class Client:
             ) from None
 
     def _safe(self, text: str) -> str:
-        return " ".join((text.replace(self._key, "[key]") if self._key else text).split())[:300]
+        """Without the key, also where JSON has escaped its characters."""
+        key = r"\\*".join(map(re.escape, self._key)) or "(?!)"
+        return " ".join(re.sub(key, "[key]", text[:10_000]).split())[:300]
 
 
 def _is_loopback(host: str) -> bool:

@@ -50,7 +50,9 @@ def remove(
     found = opened.corpora.get(corpus)
     opened.corpora.remove(found.name)
     runs = opened.runs.readable()
-    opened.task_files.keep_only({*(run.record.task for run in runs), *_other_tasks(opened)})
+    # A run that cannot be read now may be restored, and need its task.
+    if len(runs) == sum(len(opened.runs.versions(name)) for name in opened.runs.names()):
+        opened.task_files.keep_only({*(run.record.task for run in runs), *_other_tasks(opened)})
     kept = [run.reference for run in runs if run.record.corpus == found.name]
     if inherited(context, "as_json"):
         output.print_json({"removed": found.name, "dialogues": len(found.entries), "runs": kept})

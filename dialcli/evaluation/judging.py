@@ -19,18 +19,18 @@ PASS_MARK = 0.75
 FEWEST_CASES = 6
 """With fewer, even a perfect judge is not beyond doubt."""
 _MOMENTS_A_DIALOGUE = 2
-_WORDS = range(10, 61)
+_WORDS, _SHORT_WORDS = range(10, 61), range(4, 61)
 
 
 def moments(dialogues: Sequence[Dialogue], task: Task) -> list[Decision]:
     """Real turns that answer the partner, whole and of ordinary length."""
-    chosen = []
+    chosen, words = [], _SHORT_WORDS if task.short_dialogues else _WORDS
     for dialogue in dialogues:
         usable = [
             each
             for each in decisions(dialogue, task)
             if each.turn and dialogue.turns[each.turn - 1].role == "partner"
-            if not each.interrupted and len(task.plain(each.text).split()) in _WORDS
+            if not each.interrupted and len(task.plain(each.text).split()) in words
         ]
         chosen += sorted(usable, key=lambda each: digest(each.key))[:_MOMENTS_A_DIALOGUE]
     return chosen

@@ -8,8 +8,9 @@ from itertools import islice
 from typing import TypeVar
 
 from dialcli import progress, speech
-from dialcli.backends.llm import LanguageModel, Sample, Sampling, side_by_side
+from dialcli.backends.llm import LanguageModel, Refused, Sample, Sampling, side_by_side
 from dialcli.dialogue import State
+from dialcli.errors import DialError
 from dialcli.experience.decisions import Decision, decisions
 from dialcli.experience.prompts import fitted_prompt
 from dialcli.files import digest
@@ -19,6 +20,8 @@ from dialcli.workspace.corpora import Corpus, Entry
 
 _SAMPLING = Sampling()
 _ATTEMPTS = 4
+_MOST_REFUSALS = 10
+"""More than were stored: then it is not the fault of one prompt."""
 _Item = TypeVar("_Item")
 
 
@@ -83,15 +86,28 @@ def generate(
             workspace.candidates.put(key, corpus.name, *decision.key, model.name, texts)
             candidates += len(texts)
 
-    def write(decision: Decision) -> list[str]:
-        return write_candidates(decision.state, task, model, count, digest(decision.key, seed))
+    def write(job: tuple[str, Decision]) -> tuple[str, Decision, list[str] | Refused]:
+        try:
+            return *job, write_candidates(job[1].state, task, model, count, digest(job[1].key, seed))
+        except Refused as refusal:
+            return *job, refusal
 
-    written = side_by_side(model, write, [decision for _, decision in missing])
+    written, refusals, new = side_by_side(model, write, missing, in_order=False), list[str](), 0
     label = f"Writing candidates for {len(missing):,} states"
-    for (key, decision), texts in zip(progress.each(label, missing), written, strict=True):
-        workspace.candidates.put(key, corpus.name, *decision.key, model.name, texts)
-        candidates += len(texts)
-    return Generated(len(chosen), candidates, len(missing))
+    for _, (key, decision, result) in zip(progress.each(label, missing), written, strict=True):
+        if isinstance(result, Refused):
+            refusals.append(f"turn {decision.turn} of {decision.dialogue.id}: {result}")
+            if len(refusals) >= _MOST_REFUSALS + new:
+                break
+        # An empty pool would hide an earlier one, and never be tried again.
+        elif result:
+            workspace.candidates.put(key, corpus.name, *decision.key, model.name, result)
+            candidates, new = candidates + len(result), new + 1
+    if refusals:
+        raise DialError(f"{new:,} states were stored, and {len(refusals):,} refused, such as {refusals[0]}")
+    if empty := len(missing) - new:
+        progress.note(f"{model.name} wrote no whole turn for {empty:,} states, which are left undone.")
+    return Generated(len(chosen) - empty, candidates, new)
 
 
 def merge_candidates(source: Workspace, workspace: Workspace) -> tuple[int, int]:

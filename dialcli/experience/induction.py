@@ -14,7 +14,7 @@ from dialcli import progress, speech
 from dialcli.backends.encoder import Encoder
 from dialcli.dialogue import Dialogue
 from dialcli.errors import DialError
-from dialcli.experience.decisions import episodes_of
+from dialcli.experience.decisions import Decision, episodes_of
 from dialcli.experience.embeddings import Embedder
 from dialcli.tasks import Task, load_task
 from dialcli.tasks.loading import as_toml, merged, own_tables
@@ -31,6 +31,7 @@ _SAME_MEANING = 0.88
 _NAMING_WORDS = 2
 _NAMING_SHARE = 0.12
 _SAID_ELSEWHERE = 0.8
+_TURNS_HEARD = 10
 # A name or a number would be carried into a conversation where it does not belong, as would "sir".
 _PARTICULAR = re.compile(r"\d|--|(?<=[\w,.] )(?!I\b)[A-Z]|\b(?i:sir|ma'?am|miss|mister|he|she|his|her|him)\b")
 _THROAT_CLEARING = re.compile(
@@ -80,9 +81,10 @@ def induce(dialogues: Sequence[Dialogue], task: Task, embedder: Embedder) -> dic
     reserved = {*task.repertoire.appraisals, *task.repertoire.no_acts}
     names = _names([[words[row] for row in its] for its in rows], reserved)
     above = [_names_of_groups(level, rows, words) for level in (top, middle)]
+    leaning = np.array([bool(its & _heard(each)) for its, each in zip(words, moves, strict=True)])
     acts = {}
     for at in np.lexsort((middle, top)):
-        examples = _examples([texts[row] for row in rows[at]], vectors[rows[at]], cases[rows[at]])
+        examples = _examples([texts[row] for row in rows[at]], vectors[rows[at]], cases[rows[at]], leaning[rows[at]])
         acts[names[at]] = {
             "under": [level[at] for level in above],
             "does": f"asks about {names[at].replace('_', ' and ')}, as in: {examples[0]}",
@@ -93,6 +95,12 @@ def induce(dialogues: Sequence[Dialogue], task: Task, embedder: Embedder) -> dic
 
 def _is_telling(word: str) -> bool:
     return word not in _EMPTY_WORDS and len(word) > 2 and word.isalpha()
+
+
+def _heard(move: Decision) -> set[str]:
+    return {
+        word for turn in move.state.history[-_TURNS_HEARD:] if turn.role != "agent" for word in speech.words(turn.text)
+    }
 
 
 def _names_of_groups(groups: np.ndarray, rows: Sequence[np.ndarray], words: Sequence[set[str]]) -> list[str]:
@@ -127,15 +135,19 @@ def _tidy(text: str) -> str:
     return bare[:1].upper() + bare[1:]
 
 
-def _examples(texts: Sequence[str], vectors: np.ndarray, cases: np.ndarray) -> list[str]:
-    """The most usual turns first, no two alike. Where it can, it takes only what was asked of several people."""
+def _examples(texts: Sequence[str], vectors: np.ndarray, cases: np.ndarray, leaning: np.ndarray) -> list[str]:
+    """The most usual turns first, no two alike. Where it can, it takes only what was asked of several people.
+
+    A turn is `leaning` if it takes up a word of the partner's, as "What kind of cancer?" does.
+    """
     likeness = vectors @ vectors.T
     usual = np.sort(likeness, axis=1)[:, -max(2, len(texts) // 8) :].mean(axis=1)
-    ranked = np.argsort(-usual, kind="stable").tolist()
+    ranked = np.argsort(-usual - likeness.mean(axis=1), kind="stable").tolist()
     plain = [row for row in ranked if len(texts[row].split()) in _EXAMPLE_WORDS and not _PARTICULAR.search(texts[row])]
     general = [row for row in plain if (likeness[row, cases != cases[row]] > _SAID_ELSEWHERE).any()]
+    free = [row for row in general if leaning[likeness[row] > _SAID_ELSEWHERE].mean() < 0.5]
     chosen: list[int] = []
-    for row in general or plain or ranked[:1]:
+    for row in free or general or plain or ranked[:1]:
         if len(chosen) < _EXAMPLES and (likeness[row, chosen] < _SAME_MEANING).all():
             chosen.append(row)
     return [texts[row] for row in chosen]

@@ -58,6 +58,9 @@ def _wrong_names(task: Task, own: Mapping[str, Any], base: Task) -> Iterator[tup
             yield from among(f"reward.{term}", "reward term", [term], (*RANKER_TERMS, *PLANNER_TERMS))
         if not math.isfinite(weight) or weight < 0:
             yield f"reward.{term}", "a weight is a number of 0 or more."
+    for terms in (RANKER_TERMS, PLANNER_TERMS):
+        if all(task.reward.get(term) == 0 for term in terms):
+            yield "reward", f"give one of {', '.join(terms)} a weight above 0."
     judging, known = task.judging, task.repertoire
     for key, names in {"scores": judging.scores, "pairwise": judging.pairwise}.items():
         yield from among(f"judging.{key}", "rubric", names, judging.rubrics)

@@ -84,6 +84,8 @@ class Moot(Table, frozen=True):
     labels: Labels
     invitation: str
     closing: str
+    asked: tuple[str, ...] = ()
+    """What the invitation has asked, in other words."""
     minutes: int = 0
     opening_minutes: int = 0
     warning_minutes: int = 0

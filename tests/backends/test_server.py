@@ -16,6 +16,7 @@ from contextlib import closing, contextmanager, suppress
 import pytest
 import urllib3
 
+from dialcli import progress
 from dialcli.backends import catalog
 from dialcli.backends.llm import CannotScore, Message, Sample, Sampling
 from dialcli.backends.server import Server
@@ -152,8 +153,27 @@ def test_requests_go_together_and_no_more_than_allowed(mock, cli, monkeypatch):
     assert crowded == [False] * 18
 
 
+def test_a_refused_prompt_holds_up_no_other(mock, cli):
+    cli("ingest", ARGUMENTS)
+    mock.wait = lambda: len(mock.requests) == 2 and mock.troubles.append((400, {}))
+    command = "generate-candidates", "--limit", 6, "-k", 1, "--llm", mock.url, "--json"
+    assert "5 states were stored, and 1 refused, such as turn" in cli(*command).err
+    assert cli(*command).json["new_states"] == 1
+
+
+def test_an_app_can_cancel_the_wait_for_a_server(mock):
+    def cancel(*_):
+        raise KeyboardInterrupt
+
+    model, over = Server(mock.url), threading.Event()
+    mock.wait = over.wait
+    with pytest.raises(KeyboardInterrupt), progress.shown_by(cancel):
+        write(model)
+    over.set()
+
+
 def test_the_key_is_sent_and_neither_shown_nor_stored(mock, cli, folder, monkeypatch):
-    monkeypatch.setenv("DIALCLI_API_KEY", "sesame-123")
+    monkeypatch.setenv("DIALCLI_API_KEY", 'sesame"123')
     cli("ingest", ARGUMENTS)
     said = [cli("generate-candidates", "--limit", 1, "--llm", mock.url)]
     for status in (400, 401):

@@ -2,6 +2,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from dialcli.cli import completing
 from dialcli.cli.options import DeviceOption, JsonOption, WorkspaceOption, open_workspace
 
 if TYPE_CHECKING:
@@ -10,7 +11,7 @@ if TYPE_CHECKING:
 
 def calibrate(
     context: typer.Context,
-    run: Annotated[str, typer.Argument(help="A trained run.")],
+    run: Annotated[str, typer.Argument(help="A trained run.", autocompletion=completing.runs)],
     # `--target a b` leaves `b` here.
     more_targets: Annotated[list[str] | None, typer.Argument(hidden=True, metavar="DOMAIN")] = None,
     target: Annotated[list[str] | None, typer.Option(metavar="DOMAIN...", help="By default all other domains.")] = None,

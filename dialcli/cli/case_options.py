@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from dialcli.cli import completing
+
 if TYPE_CHECKING:
     from dialcli.backends.catalog import Model
     from dialcli.briefs.brief import Side
@@ -14,7 +16,10 @@ if TYPE_CHECKING:
     from dialcli.workspace import Workspace
 
 AgentArgument = Annotated[
-    str | None, typer.Argument(help="`bench` (the default), `vanilla`, a run, or PLANNER+RANKER.")
+    str | None,
+    typer.Argument(
+        help="`bench` (the default), `vanilla`, a run, or PLANNER+RANKER.", autocompletion=completing.agents
+    ),
 ]
 BriefsOption = Annotated[
     list[Path] | None, typer.Option("--brief", metavar="FILE", help="PDF, DOCX, Markdown or text; yours first.")

@@ -2,6 +2,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from dialcli.cli import completing
 from dialcli.cli.options import JsonOption, WorkspaceOption, given_task, inherited, open_workspace
 from dialcli.errors import DialError
 
@@ -9,7 +10,7 @@ if TYPE_CHECKING:
     from dialcli.workspace import Workspace
 
 app = typer.Typer()
-CorpusArgument = Annotated[str, typer.Argument(help="The corpus's name.")]
+CorpusArgument = Annotated[str, typer.Argument(help="The corpus's name.", autocompletion=completing.corpora)]
 
 
 @app.callback(invoke_without_command=True)

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from dialcli.cli import rating_session
+from dialcli.cli import completing, rating_session
 from dialcli.cli.options import (
     CorpusOption,
     DeviceOption,
@@ -29,7 +29,9 @@ def evaluate(
     agents: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="[AGENT]...", help="Runs, `bench` and baselines. By default the newest run, or `bench` to speak."
+            metavar="[AGENT]...",
+            help="Runs, `bench` and baselines. By default the newest run, or `bench` to speak.",
+            autocompletion=completing.agents,
         ),
     ] = None,
     require: Annotated[
@@ -37,7 +39,12 @@ def evaluate(
     ] = None,
     split: Annotated[str, typer.Option(metavar="test|validation", help="Tune on validation only.")] = "test",
     domain: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="What counts as in domain; by default the first run's.")
+        list[str] | None,
+        typer.Option(
+            metavar="NAME",
+            help="What counts as in domain; by default the first run's.",
+            autocompletion=completing.domains,
+        ),
     ] = None,
     limit: Annotated[int | None, typer.Option(min=1, metavar="N", help="At most this many dialogues.")] = None,
     history: Annotated[int | None, typer.Option(min=1, metavar="N", help="Show agents only the last N turns.")] = None,
@@ -51,7 +58,9 @@ def evaluate(
     ] = None,
     show: Annotated[bool, typer.Option("--show", help="Print the simulated dialogues too.")] = False,
     judge: Annotated[bool, typer.Option("--judge", help="Have a language model judge, if it is fit to.")] = False,
-    judge_llm: Annotated[str | None, typer.Option(metavar="MODEL", help="The judge; by default --llm.")] = None,
+    judge_llm: Annotated[
+        str | None, typer.Option(metavar="MODEL", help="The judge; by default --llm.", autocompletion=completing.voices)
+    ] = None,
     tui: Annotated[bool, typer.Option("--tui", help="Rate the agents' turns yourself, blind.")] = False,
     pairs: Annotated[bool, typer.Option("--pairs", help="With --tui: choose the better of two turns.")] = False,
     rater: Annotated[str | None, typer.Option(metavar="NAME", help="With --tui; by default your login name.")] = None,

@@ -3,12 +3,15 @@ from typing import Annotated
 
 import typer
 
+from dialcli.cli import completing
 from dialcli.cli.options import JsonOption, WorkspaceOption, open_workspace
 
 
 def export(
     context: typer.Context,
-    corpus: Annotated[str | None, typer.Argument(help="May be left out if there is only one.")] = None,
+    corpus: Annotated[
+        str | None, typer.Argument(help="May be left out if there is only one.", autocompletion=completing.corpora)
+    ] = None,
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from dialcli.cli import completing
 from dialcli.cli.options import (
     CorpusOption,
     DeviceOption,
@@ -20,7 +21,10 @@ from dialcli.errors import DialError, unknown
 
 def generate_candidates(
     context: typer.Context,
-    domain: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Only this domain; repeatable.")] = None,
+    domain: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Only this domain; repeatable.", autocompletion=completing.domains),
+    ] = None,
     split: Annotated[str | None, typer.Option(metavar="train|validation|test", help="Only this split.")] = None,
     limit: Annotated[int, typer.Option(min=1, metavar="N", help="States in all, those already done included.")] = 200,
     count: Annotated[int, typer.Option("-k", min=1, max=64, metavar="N", help="Candidates for each state.")] = 5,

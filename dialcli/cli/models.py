@@ -2,6 +2,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from dialcli.cli import completing
 from dialcli.cli.options import JsonOption, inherited
 from dialcli.errors import unknown
 
@@ -45,7 +46,11 @@ def list_models(context: typer.Context, as_json: JsonOption = False) -> None:
 def pull(
     context: typer.Context,
     model: Annotated[
-        str, typer.Argument(help="A catalog name, OWNER/REPO/FILE.gguf, or a checkpoint: OWNER/REPO or a folder.")
+        str,
+        typer.Argument(
+            help="A catalog name, OWNER/REPO/FILE.gguf, or a checkpoint: OWNER/REPO or a folder.",
+            autocompletion=completing.models,
+        ),
     ],
     as_json: JsonOption = False,
 ) -> None:
@@ -63,7 +68,9 @@ def pull(
 
 @app.command()
 def remove(
-    context: typer.Context, model: Annotated[str, typer.Argument(help="A model's name.")], as_json: JsonOption = False
+    context: typer.Context,
+    model: Annotated[str, typer.Argument(help="A model's name.", autocompletion=completing.models)],
+    as_json: JsonOption = False,
 ) -> None:
     """Remove a pulled model's GGUF file."""
     from dialcli.backends import catalog

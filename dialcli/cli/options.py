@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from dialcli.cli import completing
 from dialcli.errors import DialError
 
 if TYPE_CHECKING:
@@ -18,12 +19,20 @@ JsonOption = Annotated[bool, typer.Option("--json", help="Print only JSON on std
 WorkspaceOption = Annotated[
     Path | None, typer.Option("--workspace", metavar="FOLDER", help="Where corpora and runs are kept.")
 ]
-CorpusOption = Annotated[str | None, typer.Option("--corpus", metavar="NAME", help="The corpus, if there are several.")]
+CorpusOption = Annotated[
+    str | None,
+    typer.Option(
+        "--corpus", metavar="NAME", help="The corpus, if there are several.", autocompletion=completing.corpora
+    ),
+]
 DeviceOption = Annotated[str | None, typer.Option("--device", metavar="auto|cpu|cuda", help="Where models run.")]
 LlmOption = Annotated[
     str | None,
     typer.Option(
-        "--llm", metavar="MODEL", help="A name from `dialcli models`, a tuned run, a GGUF file, or a server's URL."
+        "--llm",
+        metavar="MODEL",
+        help="A name from `dialcli models`, a tuned run, a GGUF file, or a server's URL.",
+        autocompletion=completing.voices,
     ),
 ]
 YesOption = Annotated[bool, typer.Option("--yes", "-y", help="Download a model of 1 GB or more without asking.")]

@@ -3,12 +3,15 @@ from typing import Annotated
 
 import typer
 
+from dialcli.cli import completing
 from dialcli.cli.options import CorpusOption, DeviceOption, JsonOption, WorkspaceOption, open_workspace
 
 
 def rank(
     context: typer.Context,
-    run: Annotated[str, typer.Argument(help="A run, `bench`, `similarity` or `random`.")],
+    run: Annotated[
+        str, typer.Argument(help="A run, `bench`, `similarity` or `random`.", autocompletion=completing.agents)
+    ],
     corpus: CorpusOption = None,
     device: DeviceOption = None,
     workspace: WorkspaceOption = None,

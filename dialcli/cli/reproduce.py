@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from dialcli.cli import completing
 from dialcli.cli.options import (
     CorpusOption,
     DeviceOption,
@@ -42,7 +43,10 @@ def rol(
     target: Annotated[
         str | None, typer.Option(metavar="CORPUS", help="Also predict the hit rate on this corpus of the same task.")
     ] = None,
-    domain: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Train only on this; repeatable.")] = None,
+    domain: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Train only on this; repeatable.", autocompletion=completing.domains),
+    ] = None,
     seeds: Annotated[int | None, typer.Option(min=1, metavar="N", help="By default 3, or 2 with --quick.")] = None,
     steps: Annotated[int | None, typer.Option(min=1, metavar="N", help="Of each round of training.")] = None,
     judge_llm: Annotated[str | None, typer.Option(metavar="MODEL", help="A judge for CS, PS and GS.")] = None,

@@ -2,13 +2,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from dialcli.cli import completing
 from dialcli.cli.options import JsonOption, WorkspaceOption, inherited, open_workspace
 
 if TYPE_CHECKING:
     from dialcli.workspace.runs import Run
 
 app = typer.Typer()
-RunArgument = Annotated[str, typer.Argument(help="NAME, or NAME@VERSION.")]
+RunArgument = Annotated[str, typer.Argument(help="NAME, or NAME@VERSION.", autocompletion=completing.runs)]
 
 
 @app.callback(invoke_without_command=True)

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from dialcli.cli import completing
 from dialcli.cli.options import (
     CorpusOption,
     DeviceOption,
@@ -22,7 +23,10 @@ from dialcli.methods import METHODS
 def train(
     context: typer.Context,
     method: Annotated[str, typer.Argument(help=f"One of {', '.join(METHODS)}.", autocompletion=lambda: list(METHODS))],
-    domain: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Train on this domain; repeatable.")] = None,
+    domain: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Train on this domain; repeatable.", autocompletion=completing.domains),
+    ] = None,
     name: Annotated[str | None, typer.Option(metavar="RUN", help="By default METHOD-DOMAIN, or METHOD.")] = None,
     preset: Annotated[
         str, typer.Option(metavar="default|paper", help="`paper` is the method as published.")

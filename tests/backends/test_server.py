@@ -181,7 +181,7 @@ def test_the_key_is_sent_and_neither_shown_nor_stored(mock, cli, folder, monkeyp
         said.append(cli("generate-candidates", "--llm", mock.url))
     said.append(cli("generate-candidates", "--llm", mock.url.replace("//", "//me:sesame-123@")))
     assert [each.code for each in said] == [0, 1, 1, 1] and {each["key"] for each in mock.requests} == {
-        "Bearer sesame-123"
+        'Bearer sesame"123'
     }
     assert not any("sesame" in each.out + each.err for each in said)
     assert not any(b"sesame" in path.read_bytes() for path in folder.rglob("*") if path.is_file())

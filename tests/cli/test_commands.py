@@ -137,3 +137,19 @@ def test_models_and_doctor_report_what_is_here(cli, llm):
     report = cli("doctor", "--device", "cpu", "--json").json
     assert {backend["device"] for backend in report["backends"].values()} == {"cpu"}
     assert report["llm"] == "llama-3.2-3b"
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [
+        ("train du", "dual"),
+        ("runs show ", "rol-criminal"),
+        ("train rol --domain cr", "criminal"),
+        ("chat --llm sa", "saullm-7b"),
+    ],
+)
+def test_the_shell_is_offered_what_there_is(cli, trained, monkeypatch, typed, offered):
+    monkeypatch.setenv("_DIALCLI_COMPLETE", "complete_bash")
+    monkeypatch.setenv("COMP_WORDS", f"dialcli {typed}")
+    monkeypatch.setenv("COMP_CWORD", str(len(typed.split(" "))))
+    assert cli().out.split() == [offered]

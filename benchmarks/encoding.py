@@ -47,7 +47,8 @@ def hit_rates(dialogues: Sequence[Dialogue], ours: Embedder) -> dict[str, float]
     assert isinstance(ranker, RankingModel)
     trial = Trial(dialogues, {}, ranker.task, ours, hits_only=True)
     baseline, tuned = (
-        float(trial.earned("hit_at_1", trial.picks(replace(ranker, embedder=each))).mean())
+        trial.earned("hit_at_1", trial.picks(replace(ranker, embedder=each)))
         for each in (Embedder(PlainEncoder("cpu")), ours)
     )
-    return {"hit_at_1": tuned, "baseline_hit_at_1": baseline, "pools": len(trial.pools)}
+    margin = 2 * float(np.std(tuned - baseline)) / len(tuned) ** 0.5
+    return {"hit_at_1": tuned.mean(), "baseline_hit_at_1": baseline.mean(), "hit_margin": margin, "pools": len(tuned)}

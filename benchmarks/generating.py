@@ -6,6 +6,7 @@ from statistics import fmean
 
 import llama_cpp
 import numpy as np
+from scipy.special import rel_entr, softmax
 
 from benchmarks.timing import in_turns, timed
 from dialcli import speech
@@ -58,9 +59,16 @@ def compare(dialogue: Dialogue, name: str) -> dict[str, float]:
         sum(len(ours.vocabulary.plain(text)) for text in texts) / its
         for texts, its in zip(written.values(), seconds, strict=True)
     )
-    greedy = Sampling(max_tokens=4, top_k=1)
-    same = [plainly(each, 0, greedy) == ours.complete(each, [Sample(0)], greedy, lambda _: False)[0] for each in asked]
-    return {"ratio": tuned / baseline, "baseline": baseline, "tuned": tuned, "greedy_agreement": fmean(same)}
+    apart = fmean(divergence(plain, ours, messages) for messages in asked)
+    return {"ratio": tuned / baseline, "baseline": baseline, "tuned": tuned, "divergence": apart}
+
+
+def divergence(plain: llama_cpp.Llama, ours: Llama, messages: Sequence[Message]) -> float:
+    """Of the first token's distribution, in nats. Greedy replies would part at any near tie."""
+    plain.create_chat_completion(list(map(vars, messages)), max_tokens=1)
+    wanted = softmax(np.ctypeslib.as_array(llama_cpp.llama_get_logits_ith(plain.ctx, -1), (plain.n_vocab(),)))
+    ours.choose(messages, ["A"])
+    return float(rel_entr(wanted, softmax(ours._loaded.context.logits(-1))).sum())
 
 
 def compare_turns(dialogue: Dialogue, name: str) -> dict[str, float]:

@@ -352,6 +352,8 @@ def test_one_date_tells_the_order_of_all(dates, first):
         ("a.vtt", "WEBVTT\n\n00:01.000 --> 00:02.000\nDoes it hurt?", "names no speaker"),
         ("a.txt", "Nothing but prose.", "begin each turn's line with its speaker"),
         ("a.txt", "JUSTICE ELM:\nMR. OAK:\n" * 4 + "Why? Because.", "lines out of order"),
+        ("a.txt", "Doctor: Why?\rPatient: It\u2019s sore.".encode("mac_roman"), "save it as UTF-8"),
+        ("a.txt", "Doctor: Why?\nPatient: \u0411\u043e\u043b\u044c.".encode("cp1251"), "save it as UTF-8"),
         ("a.xls", b"\xd0\xcf\x11\xe0", "save it as XLSX"),
         ("a.xlsx", b"PK\x03\x04", "is damaged"),
         ("a.txt", f"Doctor: Why?\nPatient: {'so ' * intake.LONGEST_TURN}", "a turn is longer than"),

@@ -107,7 +107,7 @@ def generate(
         raise DialError(f"{new:,} states were stored, and {len(refusals):,} refused, such as {refusals[0]}")
     if empty := len(missing) - new:
         progress.note(f"{model.name} wrote no whole turn for {empty:,} states, which are left undone.")
-    return Generated(len(chosen) - empty, candidates, new)
+    return Generated(len(chosen), candidates, new)
 
 
 def merge_candidates(source: Workspace, workspace: Workspace) -> tuple[int, int]:

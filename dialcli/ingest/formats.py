@@ -74,7 +74,6 @@ def read(
 
 
 def _fed(file: File, readers: Sequence[Reader], *, forced: bool) -> Iterator[Item]:
-    reader = None
     try:
         if file.suffix in _SAVE_AS:
             raise DialError(f"is in a format that cannot be read; save it as {_SAVE_AS[file.suffix]}")

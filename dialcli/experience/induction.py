@@ -117,7 +117,7 @@ def _names(clusters: Sequence[Sequence[set[str]]], taken: set[str]) -> list[str]
     """By the words that are common in a cluster and rare outside it."""
     everywhere, names = Counter(word for turns in clusters for turn in turns for word in turn), list[str]()
     for turns in clusters:
-        here = Counter(word for turn in turns for word in turn)
+        here = Counter(word for turn in turns for word in sorted(turn))
         common = [word for word, count in here.items() if count >= _NAMING_SHARE * len(turns)]
         ranked = sorted(
             common or dict(here.most_common(1)), key=lambda word: (-(here[word] ** 2) / everywhere[word], word)

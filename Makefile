@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
+TOOLS := .venv/.tools
 
 .PHONY: install demo test lint bench cuda docs
 
@@ -8,14 +9,18 @@ install: $(INSTALLED)
 
 $(INSTALLED): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	@echo "Installing. llama.cpp is compiled the first time, which takes several minutes."
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	$(BIN)/python install/install.py
+	touch $@
+
+# What only the checks need. They are named one by one, so that pip leaves dialcli's own builds as they are.
+$(TOOLS): $(INSTALLED) install/dev-requirements.txt
+	$(BIN)/pip install --constraint constraints.txt --requirement install/dev-requirements.txt
 	touch $@
 
 demo: install
 	$(BIN)/dialcli demo
 
-lint: install
+lint: $(TOOLS)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -29,9 +34,7 @@ bench: install
 
 # Rebuilds llama.cpp for an NVIDIA card. It needs the CUDA toolkit's nvcc.
 cuda: install
-	@command -v nvcc >/dev/null || { echo "nvcc is not on the PATH. Install the CUDA toolkit first."; exit 1; }
-	CMAKE_ARGS="-DGGML_CUDA=on" $(BIN)/pip install --constraint constraints.txt \
-		--force-reinstall --no-deps --no-cache-dir --no-binary llama-cpp-python llama-cpp-python
+	$(BIN)/python install/install.py --cuda-llama
 	$(BIN)/dialcli doctor
 
 # What is generated from the commands. Tests check that it is current.

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 
-import krippendorff
 import numpy as np
 from scipy.stats import rankdata
 
@@ -11,12 +10,12 @@ from dialcli.metrics.intervals import Estimate, bootstrapped
 
 def interval_alpha(units: Iterable[Sequence[float]]) -> float | None:
     """Krippendorff's alpha, from the scores of each unit. None if no unit has two, or if all of those are equal."""
-    shared = [scores for scores in units if len(scores) > 1]
-    values = sorted({score for scores in shared for score in scores})
-    if len(values) < 2:
+    shared = [np.array(scores, float) for scores in units if len(scores) > 1]
+    if not shared or not np.ptp(pooled := np.concatenate(shared)):
         return None
-    counts = np.array([[scores.count(value) for value in values] for scores in shared])
-    return float(krippendorff.alpha(value_counts=counts, value_domain=values, level_of_measurement="interval"))
+    # The mean squared difference of two different values is twice their variance.
+    within = sum(len(scores) * scores.var(ddof=1) for scores in shared) / len(pooled)
+    return float(1 - within / pooled.var(ddof=1))
 
 
 def spearman(first: np.ndarray, second: np.ndarray, clusters: Sequence[str]) -> Estimate | None:

@@ -40,7 +40,7 @@ def main(folder: str, name: str) -> None:
         rows = [row for row in csv.DictReader(lines) if row["dialogue"] in dialogues]
     train, test = ([row for row in rows if dialogues[row["dialogue"]].split == split] for split in ("train", "test"))
     felt = [each for each in dialogues.values() if each.domain in _TASK.emotions]
-    affect = Affect(_TASK, Embedder(Encoder(), workspace.embeddings), {})
+    affect = Affect(_TASK, Embedder(Encoder(), workspace.embeddings(corpus.sources)), {})
 
     def heard(row: Row) -> Heard:
         return heard_in(dialogues[row["dialogue"]].state_before(int(row["turn"])))

@@ -22,11 +22,12 @@ from dialcli.partners.user import User
 from dialcli.reproduction import markdown
 from dialcli.tasks import load_task
 from dialcli.workspace import Workspace
+from dialcli.workspace.origins import of_corpora
 
 
 def main(source: str, model: str, folder: str) -> None:
     task = load_task("empathy")
-    fed = Fed(User(task, Llama(catalog.find(model))), Workspace(Path(folder)).outputs)
+    fed = Fed(User(task, Llama(catalog.find(model))), Workspace(Path(folder)).outputs(of_corpora("fed")))
     pairs: dict[tuple[str, str], list[tuple[float, float, str]]] = defaultdict(list)
     for item in progress.each("Scoring", json.loads(Path(source).read_bytes())):
         level = "turn" if "response" in item else "dialogue"

@@ -11,7 +11,7 @@ from dialcli.dialogue import Label, Turn
 from dialcli.experience.labeller import Moment
 from dialcli.ingest.cleaning import UNKNOWN_SPEAKER
 from dialcli.ingest.oyez import FileName
-from dialcli.ingest.sources import File, stream
+from dialcli.ingest.sources import File, whole
 from dialcli.workspace import Workspace
 
 MODELS = Path(__file__).parents[1] / "models"
@@ -44,7 +44,7 @@ def labelled_turns(source: str, workspace: Workspace) -> list[Labelled]:
         for row in csv.DictReader(path.read_text(encoding="utf-8").splitlines()):
             rows[f"{row['file']}.json"].append((path.name, row))
     found = []
-    for file in stream(source, lambda path: path.name.replace(" ", "") in rows):
+    for file in whole(source, lambda path: path.name.replace(" ", "") in rows):
         if isinstance(file, File) and (name := FileName.parse(file.name)):
             sections = json.loads(file.data)["transcript"]["sections"]
             for origin, row in rows[file.name.replace(" ", "")]:

@@ -33,7 +33,7 @@ _MEASURES: dict[str, Callable[[Label], str]] = {
 
 def main(source: str, folder: str) -> None:
     workspace = Workspace(Path(folder))
-    embedder = Embedder(Encoder(), workspace.embeddings)
+    embedder = Embedder(Encoder(), workspace.embeddings(workspace.corpora.get("oyez").sources))
     turns = labelled_turns(source, workspace)
     first = [each for each in turns if each.file == FIRST_LABELS]
 

@@ -123,7 +123,12 @@ def chances(heads: dict[str, Linear], row: Read) -> tuple[float, float]:
 
 
 def read_all(source: str, workspace: Workspace) -> list[Read]:
-    listener = Listener(load_task("court"), Embedder(Encoder(), workspace.embeddings), Entailment(), {})
+    listener = Listener(
+        load_task("court"),
+        Embedder(Encoder(), workspace.embeddings(workspace.corpora.get("oyez").sources)),
+        Entailment(),
+        {},
+    )
     written = list(fictional_answers(MODELS / "training" / "fictional-answers.jsonl"))
     answers = [
         *written,

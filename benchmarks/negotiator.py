@@ -22,7 +22,7 @@ _LISTINGS = 200
 def main(folder: str, *names: str) -> None:
     workspace = Workspace(Path(folder))
     cases = HeldOutCases.select(workspace, names, Selection(split="validation"), speaking=False)
-    loader, match = Loader(workspace, cases.corpus.name, None, keeps_embeddings=False), match_of(cases.task)
+    loader, match = Loader(workspace, cases.corpus.name, None), match_of(cases.task)
     assert match
     dialogues = [each for each in cases.dialogues(None) if each.domain not in cases.home][:_LISTINGS]
     played = {}

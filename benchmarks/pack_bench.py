@@ -11,7 +11,7 @@ import safetensors.numpy
 
 from benchmarks.labelled_turns import HELD_BACK, MODELS
 from dialcli.workspace import Workspace
-from dialcli.workspace.runs import WEIGHTS
+from dialcli.workspace.runs import WEIGHTS, write_record
 
 _FEWEST_DIALOGUES = 4
 
@@ -25,8 +25,10 @@ def main(folder: str, planner: str, ranker: str) -> None:
         }
         if not set(run.record.trained_on | run.record.validated_on) <= allowed:
             sys.exit(f"{name} has seen No. {HELD_BACK}, or cases outside the training split.")
-        shutil.copytree(run.folder, MODELS / "court" / part, dirs_exist_ok=True)
-    _drop_rare_terms(MODELS / "court" / "ranker" / WEIGHTS)
+        shutil.copytree(run.folder, shipped := MODELS / "court" / part, dirs_exist_ok=True)
+        if part == "ranker":
+            _drop_rare_terms(shipped / WEIGHTS)
+        write_record(shipped, run.record)
 
 
 def _drop_rare_terms(path: Path) -> None:

@@ -40,7 +40,7 @@ def main(folder: str) -> None:
         lines += ["", about, "[[panel]]", f'name = "{task.roles["agent"]} {name}"', f"leaning = {{ {acts} }}"]
     _PANEL.write_text("\n".join(lines) + "\n", encoding="utf-8")
 
-    planner = Loader(workspace, None, None, keeps_embeddings=True).parts("bench").planner
+    planner = Loader(workspace, None, None, workspace.corpora.get("oyez").sources).parts("bench").planner
     assert planner
     sample = test[:: len(test) // _STATES]
     chances = planner.chances(planner.situations([each.state for each in sample], [each.previous for each in sample]))

@@ -20,7 +20,7 @@ from dialcli.workspace import Workspace
 def main(folder: str) -> None:
     workspace = Workspace(Path(folder))
     corpus = workspace.corpora.get(None)
-    ranker = Loader(workspace, corpus.name, None, keeps_embeddings=True).ranker("similarity")
+    ranker = Loader(workspace, corpus.name, None, corpus.sources).ranker("similarity")
     assert isinstance(ranker, SimilarityRanker)
     episodes = [decisions(each, ranker.task) for each in workspace.corpora.read(corpus, corpus.select("validation"))]
     pools = [pool for episode in episodes for seed in range(3) for pool in argument_pools(episode, seed=seed)]

@@ -3,6 +3,9 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+_MOST_LISTED = 40
+_LONGEST_NAME = 100
+
 
 class DialError(Exception):
     """Shown as one message, without a traceback. It names the cause and the remedy."""
@@ -12,5 +15,12 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> DialError:
     """The error for a wrong name: it lists the right ones."""
     names = sorted(known)
     hint = "".join(f" Did you mean '{close}'?" for close in get_close_matches(name, names, n=1))
-    choice = f"Choose from: {', '.join(names)}." if names else "There is none at all."
+    choice = f"Choose from: {listed(names)}." if names else "There is none at all."
     return DialError(f"There is no {kind} named '{name}'.{hint} {choice}")
+
+
+def listed(names: Iterable[object]) -> str:
+    """For a message, which must stay short however many and long the names are."""
+    every = list(names)
+    shown = ", ".join(str(name)[:_LONGEST_NAME] for name in every[:_MOST_LISTED])
+    return shown + f" and {len(every) - _MOST_LISTED:,} more" * (len(every) > _MOST_LISTED)

@@ -2,9 +2,12 @@
 
 import hashlib
 import json
+import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
+from importlib.resources import files
 from pathlib import Path
 
 import charset_normalizer
@@ -13,11 +16,35 @@ from filelock import FileLock
 from dialcli.errors import DialError
 
 _ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_SHAPE_NO_RESULT = ("cli", "tui", "training")
+"""Screens, and the data in models/ that is not installed."""
 
 
 def digest(*parts: object) -> str:
     """A cache key for everything that shapes a result."""
     return hashlib.sha256(json.dumps(parts, default=str, sort_keys=True).encode()).hexdigest()[:32]
+
+
+def checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+@cache
+def code_digest() -> str:
+    """Of dialcli's own code, tasks and weights, so that no stored result outlives a change to what made it."""
+    found = {}
+    for package in ("dialcli", "dialcli_kernels", "dialcli_models"):
+        root = Path(str(files(package)))
+        for path in (path for ending in ("py", "toml", "safetensors") for path in root.rglob(f"*.{ending}")):
+            if (inside := path.relative_to(root)).parts[0] not in _SHAPE_NO_RESULT:
+                found[f"{package}/{inside.as_posix()}"] = checksum(path)
+    return digest(found)
+
+
+def is_writable(path: Path) -> bool:
+    """Or whether it could be made, if it is not there."""
+    return os.access(next(each for each in (path, *path.absolute().parents) if each.exists()), os.W_OK)
 
 
 def as_text(data: bytes) -> str:
@@ -40,6 +67,12 @@ def staged(destination: Path) -> Iterator[Path]:
         yield scratch / destination.name
         (scratch / destination.name).replace(destination)
     finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+
+
+def drop_unfinished(folder: Path) -> None:
+    """What a kill left of anything that was being `staged` in the folder."""
+    for scratch in folder.glob(".*.partial"):
         shutil.rmtree(scratch, ignore_errors=True)
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import platformdirs
 
 from dialcli.errors import DialError, unknown
+from dialcli.files import is_writable
 
 NAMES = (
     "workspace",
@@ -47,6 +48,14 @@ def workspace_folder(flag: Path | None = None) -> Path:
 
 def cache_folder() -> Path:
     return Path(setting("cache") or platformdirs.user_cache_path("dialcli")).expanduser()
+
+
+def scratch_folder() -> str | None:
+    """For large temporary files, since the system's folder for them is often memory. None if it cannot be written."""
+    if not is_writable(folder := cache_folder()):
+        return None
+    folder.mkdir(parents=True, exist_ok=True)
+    return str(folder)
 
 
 def _configured() -> dict[str, str]:

@@ -19,7 +19,7 @@ from samples import BRIEFS, QUICK_PARL, Chatty, Scripted, write_chats
 
 from dialcli.agents.listening import Listener
 from dialcli.agents.pressing import Presser
-from dialcli.backends import catalog
+from dialcli.backends import catalog, pulling
 from dialcli.backends.encoder import Encoder
 from dialcli.backends.entailment import Entailment
 from dialcli.backends.gguf_convert import convert
@@ -134,7 +134,7 @@ def llm():
 def tiny_checkpoint(tmp_path_factory):
     """A Llama of random weights, with SmolLM2's tokenizer, and its GGUF."""
     folder = tmp_path_factory.mktemp("tiny")
-    words = transformers.AutoTokenizer.from_pretrained(catalog.fetch_checkpoint(catalog.find("smollm2-135m").source))
+    words = transformers.AutoTokenizer.from_pretrained(pulling.fetch_checkpoint(catalog.find("smollm2-135m").source))
     shape = {"hidden_size": 64, "intermediate_size": 128, "num_attention_heads": 4, "num_key_value_heads": 2}
     torch.manual_seed(0)
     config = transformers.LlamaConfig(vocab_size=len(words), num_hidden_layers=2, initializer_range=0.2, **shape)

@@ -11,7 +11,10 @@ import zipfile
 from pathlib import Path
 
 from dialcli.dialogue import Dialogue, State, Turn
+from dialcli.ingest.dialogue_lines import to_line
+from dialcli.ingest.pipeline import ingest
 from dialcli.rehearsal.record import Rules
+from dialcli.tasks import load_task
 from dialcli.tasks.bargain.listing import Listing, deal, offer
 
 
@@ -194,3 +197,11 @@ class Chatty(Scripted):
         samples = [sample for _, sample in requests]
         ends = ["?" if re.search("(What|How|Why)[a-z ]*$", each.opener) else "." for each in samples]
         return [f"{each.opener} number {each.seed % 997}{end}" for each, end in zip(samples, ends, strict=True)]
+
+
+def store(workspace, corpus, dialogues, folder):
+    """Ingest them for the court, each in the split that it has."""
+    (path := folder / f"{corpus}.jsonl").write_bytes(
+        b"\n".join(to_line(each, load_task("court")) for each in dialogues)
+    )
+    ingest(workspace, [str(path)])

@@ -44,7 +44,7 @@ def _against_the_estimate(model: catalog.Model, checkpoint: str) -> Finding:
     gc.collect()
     torch.cuda.empty_cache()
     torch.cuda.reset_peak_memory_stats()
-    method, tokens = Teaching(), model.prompt_tokens
+    method, tokens = Teaching(), model.usual_prompt(model.billions or 0)
     turns = _STEPS * method.batch
     lessons = [Lesson(list(range(turn, tokens - 1 - turn)), list(range(500, 540)), 1) for turn in range(turns)]
     student = Student(checkpoint, method.rank, "cuda", frugal=True)

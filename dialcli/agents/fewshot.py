@@ -1,6 +1,7 @@
 """Hudeček and Dušek's pipeline (2023): find the domain, track the state, retrieve real exchanges, and reply."""
 
 import string
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -70,7 +71,8 @@ class FewShot:
 
     @cached_property
     def key(self) -> str:
-        return digest(self.task.key, self.model.key, [each.key for each in self.database.exchanges], self.seed)
+        shown = [(self._shown(each), each.dialogue.domain) for each in self.database.exchanges]
+        return digest(self.task.key, self.model.key, shown, zlib.crc32(self.database.vectors.tobytes()), self.seed)
 
     def respond(self, state: State, cue: Cue = NO_CUE) -> Move:
         shown, notes = self._reading(state)[0][:_SHOWN], self._tracked(state)

@@ -1,14 +1,13 @@
 """Agents from their names. `A+B` is A with the part that B brings: a planner, a ranker or a language model."""
 
-import zlib
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from dialcli import __version__, progress
+from dialcli import progress
 from dialcli.agents.baselines import RandomRanker, SimilarityRanker
-from dialcli.agents.names import Name, part_names, runs_named, runs_of, shipped_folder
+from dialcli.agents.names import Name, part_names, runs_named, runs_of
 from dialcli.agents.plain import Rephraser, Vanilla, Voice
 from dialcli.agents.playing import Lawful, Player
 from dialcli.agents.voices import Voices
@@ -19,14 +18,15 @@ from dialcli.dialogue import Agent, Ranker
 from dialcli.errors import DialError
 from dialcli.experience.embeddings import Embedder
 from dialcli.experience.lexicon import Lexicon
-from dialcli.files import digest
+from dialcli.files import checksum, code_digest, digest
 from dialcli.games import match_of
 from dialcli.methods import BASELINES, BENCH, FEWSHOT, FIXED, PLANNERS, RESERVED, RULES, entry_of
 from dialcli.tasks import Task, load_task
 from dialcli.tasks.steering import NONE, Prompts
 from dialcli.workspace import Workspace
-from dialcli.workspace.caches import EmbeddingStore, PassingEmbeddings
+from dialcli.workspace.caches import EmbeddingStore, OutputStore, PassingEmbeddings
 from dialcli.workspace.entries import Corpus
+from dialcli.workspace.origins import Sources
 from dialcli.workspace.runs import WEIGHTS
 
 if TYPE_CHECKING:
@@ -53,12 +53,12 @@ class Loader:
     workspace: Workspace
     corpus: str | None
     device: str | None
-    keeps_embeddings: bool
-    """False for text that must leave no trace."""
-    _loaded: dict[str, Parts] = field(default_factory=dict)
-    _options: "dict[str, Options]" = field(default_factory=dict)
-    _gathered: "dict[str, Examples | None]" = field(default_factory=dict)
-    _databases: "dict[str, Database]" = field(default_factory=dict)
+    sources: Sources | None = None
+    """What the text that passes through it comes from. With none, that text leaves no trace."""
+    _loaded: dict[str, Parts] = field(default_factory=dict, init=False)
+    _options: "dict[str, Options]" = field(default_factory=dict, init=False)
+    _gathered: "dict[str, Examples | None]" = field(default_factory=dict, init=False)
+    _databases: "dict[str, Database]" = field(default_factory=dict, init=False)
 
     @cached_property
     def embedder(self) -> Embedder:
@@ -74,7 +74,12 @@ class Loader:
 
     @cached_property
     def _embeddings(self) -> EmbeddingStore:
-        return self.workspace.embeddings if self.keeps_embeddings else PassingEmbeddings()
+        return self.workspace.embeddings(self.sources) if self.sources else PassingEmbeddings()
+
+    @cached_property
+    def outputs(self) -> OutputStore:
+        assert self.sources
+        return self.workspace.outputs(self.sources)
 
     def parts(self, name: str, *, speaking: bool = False) -> Parts:
         found = [self._part(part) for part in part_names(Name.read(self.workspace, name).mind, speaking)]
@@ -167,7 +172,7 @@ class Loader:
 
     def player(self, name: str, task: Task, seed: int = 0) -> Agent:
         """For a game that is played to an end. It needs no language model."""
-        match, corpus = match_of(task), self._corpus_for(task)
+        match, corpus = match_of(task), self.corpus_for(task)
         assert match
         foreign = any(load_task(run.record.task).extends != task.extends for run in runs_of(self.workspace, name))
         if foreign or Name.read(self.workspace, name).voice:
@@ -185,15 +190,19 @@ class Loader:
     def key(self, name: str, task: Task, model: LanguageModel) -> str:
         """What tells this speaker's turns from another's."""
         read, model = Name.read(self.workspace, name), self.voices.of(name, model)
+        shared = code_digest(), read.mind, task.key, model.key
         if read.only_prompts:
             shown = self._fewshot(task, model, 0).key if read.mind == FEWSHOT else None
-            return digest(__version__, read.mind, task.key, model.key, shown)
-        runs = runs_of(self.workspace, read.mind, speaking=True)
-        weights = [*sorted(shipped_folder().glob("*.safetensors")), *(run.folder / WEIGHTS for run in runs)]
-        parts = [zlib.crc32(path.read_bytes()) for path in weights], [run.record.config for run in runs]
-        return digest(
-            __version__, read.mind, task.key, model.key, parts, self._examples(task), self.embedder.encoder.key
-        )
+            # Where it writes nothing legal, the rules speak in the corpus's words.
+            corpus = self.corpus_for(task) if match_of(task) else None
+            return digest(shared, shown, corpus and [entry.digest for entry in corpus.select("train")])
+        runs = [
+            (checksum(run.folder / WEIGHTS), run.record.config, run.record.encoders, load_task(run.record.task).key)
+            for run in runs_of(self.workspace, read.mind, speaking=True)
+        ]
+        # `similarity` counts the training split's words.
+        counted = self.workspace.corpora.get(self.corpus).select("train") if "similarity" in read.mind else []
+        return digest(shared, runs, counted, self._examples(task), self.embedder.encoder.key)
 
     def _prompted(self, name: str, task: Task, model: LanguageModel, seed: int) -> Agent:
         mind, model = Name.read(self.workspace, name).mind, self.voices.of(name, model)
@@ -208,10 +217,10 @@ class Loader:
         from dialcli.agents.fewshot import Database, FewShot
 
         if task.name not in self._databases:
-            if (corpus := self._corpus_for(task)) is None or load_task(corpus.task).extends != task.extends:
+            if (corpus := self.corpus_for(task)) is None or load_task(corpus.task).extends != task.extends:
                 raise DialError(f"{FEWSHOT} draws on a corpus of the task {task.name}. Ingest one, or give --corpus.")
             # The corpus is in the workspace anyway, so its embeddings are kept even where the user's words are not.
-            stored = Embedder(self.embedder.encoder, self.workspace.embeddings)
+            stored = Embedder(self.embedder.encoder, self.workspace.embeddings(corpus.sources))
             self._databases[task.name] = Database.gather(self.workspace, corpus, stored)
         return FewShot(task, model, self._databases[task.name], self.embedder, seed)
 
@@ -240,18 +249,17 @@ class Loader:
         from dialcli.agents.examples import Examples
 
         if task.name not in self._gathered:
-            corpus = self._corpus_for(task)
+            corpus = self.corpus_for(task)
             shown = task.repertoire.acts and not task.own_acts
             self._gathered[task.name] = (
                 Examples.gather(self.workspace, corpus, self.device) if corpus and shown else None
             )
         return self._gathered[task.name]
 
-    def _corpus_for(self, task: Task) -> Corpus | None:
-        """The one that was named, or else the largest."""
-        names = (
-            [self.corpus]
-            if self.corpus
-            else [name for name, its in self.workspace.corpora.tasks().items() if its == task.name]
-        )
-        return max(map(self.workspace.corpora.get, names), key=lambda corpus: corpus.turns, default=None)
+    def corpus_for(self, task: Task) -> Corpus | None:
+        """The one that was named, or else the largest of those that have the task, with or without found acts."""
+        if self.corpus:
+            return self.workspace.corpora.get(self.corpus)
+        every = map(self.workspace.corpora.get, self.workspace.corpora.tasks())
+        fitting = (corpus for corpus in every if task.name in (corpus.task, corpus.given_task))
+        return max(fitting, key=lambda corpus: corpus.turns, default=None)

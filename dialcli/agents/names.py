@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dialcli.backends import catalog
-from dialcli.backends.tuned import find_llm, has_adapter, run_behind, tuned_by
+from dialcli.backends.tuned import find_llm, run_behind, tuned_by
 from dialcli.errors import DialError, unknown
 from dialcli.methods import BASELINES, BENCH, FIXED, PROMPTED, REAL_PLANS, RESERVED, RULES, VOICES
 from dialcli.workspace import Workspace
@@ -50,7 +50,7 @@ def voice_of(workspace: Workspace, name: str) -> catalog.Model | None:
     """The language model that the agent brings itself: one in its name, or a backbone that it tuned."""
     if voice := Name.read(workspace, name).voice:
         return find_llm(workspace, voice)
-    return next(map(tuned_by, filter(has_adapter, runs_of(workspace, name))), None)
+    return next((tuned_by(run) for run in runs_of(workspace, name) if run.has_adapter), None)
 
 
 def llm_of(workspace: Workspace, names: Sequence[str]) -> str | None:

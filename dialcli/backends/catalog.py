@@ -1,26 +1,25 @@
-"""Language models by name, and how each gets onto this machine."""
+"""Language models by name."""
 
-import json
-import sys
+import re
 import tomllib
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
 
 import msgspec
 
-from dialcli import progress
+from dialcli.backends.llm import usual_prompt_tokens
 from dialcli.backends.server_client import Address
 from dialcli.errors import DialError, unknown
-from dialcli.files import digest, lock_beside, staged
+from dialcli.files import digest
 from dialcli.settings import cache_folder
 
 UNASKED_GIGABYTES = 1.0
 ADAPTER = "adapter.gguf"
-_CHECKPOINT_FILES = ["*.json", "*.jinja", "model*.safetensors"]
+CONTEXT_GIGABYTES = 2.0
+"""What the KV caches and the scratch memory of an 8B model take on a card, with a margin."""
+_PART = re.compile(r"(.+)-\d{5}-of-((?!0{5})\d{5})\.gguf")
 
 
 class Tuning(msgspec.Struct, frozen=True):
@@ -37,8 +36,9 @@ class Model(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     checkpoint: str | None = None
     billions: float | None = None
     gigabytes: float | None = None
+    checkpoint_gigabytes: float | None = None
     licence: str = ""
-    prompt_tokens: int = 2048
+    prompt_tokens: int | None = None
     default_on: str | None = None
     tuned_on: str | None = None
     tuning: Tuning | None = None
@@ -53,11 +53,6 @@ class Model(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         return self.name.lower().startswith(("http://", "https://"))
 
     @property
-    def is_elsewhere(self) -> bool:
-        """Whether its prompts leave this machine."""
-        return self.is_served and not Address.parse(self.name).is_local
-
-    @property
     def untuned(self) -> "Model":
         return msgspec.structs.replace(self, tuning=None)
 
@@ -68,7 +63,29 @@ class Model(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     @property
     def path(self) -> Path:
-        return Path(self.name) if self.repo is None else cache_folder() / "models" / f"{self.name}.gguf"
+        """Of its GGUF file, or the first part of a split one. llama.cpp finds the others by their names."""
+        if self.repo is None:
+            return Path(self.name)
+        first = parts_of(Path(self.file or self.name))[0].name
+        ending = first.removeprefix(stem_of(first)) if self.file else ".gguf"
+        return cache_folder() / "models" / f"{self.name}{ending}"
+
+    @property
+    def size(self) -> int:
+        """In bytes, of a model that is here."""
+        if missing := [part for part in parts_of(self.path) if not part.exists()]:
+            raise DialError(f"{missing[0]} is missing. Put every part of the GGUF file in one folder.")
+        return sum(part.stat().st_size for part in parts_of(self.path))
+
+    @property
+    def download(self) -> str:
+        lacking = f" ({self.checkpoint_gigabytes} GB where the hub lacks its GGUF file)" * bool(
+            self.checkpoint_gigabytes
+        )
+        return f"{self.title} is a download of {self.gigabytes:g} GB{lacking}. Its licence: {self.licence}."
+
+    def usual_prompt(self, billions: float) -> int:
+        return self.prompt_tokens or usual_prompt_tokens(billions)
 
     @property
     def key(self) -> str:
@@ -76,8 +93,9 @@ class Model(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         if self.tuning:
             return digest(self.untuned.key, zlib.crc32((self.tuning.folder / ADAPTER).read_bytes()))
         if self.name in catalog():
-            return digest(self.repo, self.file)
-        return digest(self.path.name, self.path.stat().st_size, self.path.stat().st_mtime)
+            # The size tells a published file from one that was converted here.
+            return digest(self.repo, self.file, *[self.size] * bool(self.checkpoint_gigabytes))
+        return digest(self.path.name, self.size, self.path.stat().st_mtime)
 
     @property
     def needs_consent(self) -> bool:
@@ -92,12 +110,15 @@ def catalog() -> dict[str, Model]:
 
 def known() -> dict[str, Model]:
     """The catalog, and whatever else was pulled."""
-    pulled = sorted((cache_folder() / "models").glob("*.gguf"))
-    return catalog() | {path.stem: Model(path.stem, repo="") for path in pulled if path.stem not in catalog()}
+    firsts = [path.name for path in sorted((cache_folder() / "models").glob("*.gguf")) if path == parts_of(path)[0]]
+    pulled = {stem_of(file): Model(stem_of(file), repo="", file=file) for file in firsts}
+    return catalog() | {name: model for name, model in pulled.items() if name not in catalog()}
 
 
-def default(*, on_gpu: bool) -> Model:
-    return next(model for model in catalog().values() if model.default_on == ("gpu" if on_gpu else "cpu"))
+def default(free_gigabytes: float) -> Model:
+    """Given how much memory is free on a GPU that llama.cpp can use."""
+    large, small = (next(each for each in catalog().values() if each.default_on == place) for place in ("gpu", "cpu"))
+    return large if (large.gigabytes or 0) + CONTEXT_GIGABYTES <= free_gigabytes else small
 
 
 def default_to_tune(*, on_gpu: bool) -> Model:
@@ -112,99 +133,18 @@ def find(name: str) -> Model:
     if name in known():
         return known()[name]
     if Path(name).expanduser().is_file():
-        return Model(str(Path(name).expanduser().resolve()))
+        # The parts of a split file are found by their names, which a link into the hub's cache would lose.
+        path = Path(name).expanduser()
+        return Model(str(parts_of(path.absolute())[0] if _PART.fullmatch(path.name) else path.resolve()))
     raise DialError(f"{unknown('model', name, known())} The path of a GGUF file, or a server's URL, also serves.")
 
 
-def to_pull(source: str) -> Model:
-    """A catalog name, a checkpoint's folder, `OWNER/REPO` (a checkpoint) or `OWNER/REPO/FILE.gguf`."""
-    if source in known():
-        return known()[source]
-    parts = source.split("/")
-    if Path(source).is_dir():
-        model = Model(Path(source).resolve().name.lower(), repo=source)
-    elif len(parts) == 2 and not source.endswith(".gguf"):
-        model = Model(parts[1].lower(), repo=source)
-    elif len(parts) > 2 and source.endswith(".gguf") and not Path(source).exists():
-        model = Model(Path(source).stem.lower(), repo="/".join(parts[:2]), file="/".join(parts[2:]))
-    else:
-        forms = "a checkpoint's folder, OWNER/REPO or OWNER/REPO/FILE.gguf"
-        raise DialError(f"{unknown('model', source, known())} Or give {forms}.")
-    if model.name in catalog() or model.path.exists():
-        raise DialError(f"A model named '{model.name}' is there already. Use it, or see `dialcli models remove`.")
-    return model
+def parts_of(path: Path) -> list[Path]:
+    """All the files of a GGUF, which may be split, from any one of them."""
+    if not (split := _PART.fullmatch(path.name)):
+        return [path]
+    return [path.with_name(f"{split[1]}-{number:05}-of-{split[2]}.gguf") for number in range(1, int(split[2]) + 1)]
 
 
-def pull(model: Model) -> Path:
-    """The model's GGUF file, fetched or converted if it is not here yet."""
-    if model.path.exists():
-        return model.path
-    with lock_beside(model.path):
-        if not model.path.exists():
-            assert model.repo
-            progress.note(f"Fetching {model.name} from {model.repo}.")
-            with staged(model.path) as building:
-                if model.file:
-                    # The hub client resumes nothing, so what a killed download left goes with the staging folder.
-                    _fetch_file(model.repo, model.file, building.parent / "hub").replace(building)
-                else:
-                    checkpoint = fetch_checkpoint(model.repo)
-                    from dialcli.backends.gguf_convert import convert
-
-                    convert(checkpoint, building)
-    return model.path
-
-
-def fetch_checkpoint(source: str) -> Path:
-    """A folder as it is, or a repository of the hub. One that is here is not asked about again."""
-    import huggingface_hub
-
-    if here := local_checkpoint(source):
-        return here
-    with _from_the_hub(source):
-        return Path(huggingface_hub.snapshot_download(source, allow_patterns=_CHECKPOINT_FILES))
-
-
-def local_checkpoint(source: str) -> Path | None:
-    """None also after a download that broke off."""
-    from huggingface_hub import try_to_load_from_cache
-
-    if Path(source).expanduser().is_dir():
-        return Path(source).expanduser()
-    try:
-        config = try_to_load_from_cache(source, "config.json")
-    except ValueError as error:
-        raise DialError(f"{source} is no folder and no OWNER/REPO. Give --set checkpoint one of these.") from error
-    if not isinstance(config, str):
-        return None
-    folder = Path(config).parent
-    index = folder / "model.safetensors.index.json"
-    shards = json.loads(index.read_bytes())["weight_map"].values() if index.exists() else ["model.safetensors"]
-    needed = *shards, "tokenizer.json", "tokenizer_config.json"
-    return folder if all((folder / name).exists() for name in needed) else None
-
-
-def _fetch_file(repo: str, file: str, folder: Path) -> Path:
-    import huggingface_hub
-
-    with _from_the_hub(repo):
-        return Path(huggingface_hub.hf_hub_download(repo, file, local_dir=folder))
-
-
-@contextmanager
-def _from_the_hub(repo: str) -> Iterator[None]:
-    from huggingface_hub.errors import GatedRepoError
-    from huggingface_hub.utils import disable_progress_bars
-
-    if not sys.stderr.isatty():
-        disable_progress_bars()
-    try:
-        yield
-    except GatedRepoError as error:
-        raise DialError(f"{repo} is gated. Accept its terms on the hub, and set HF_TOKEN to your token.") from error
-    except Exception as error:  # the hub client lets its HTTP library's own errors through
-        others = ", ".join(name for name, model in known().items() if repo not in (model.repo, model.checkpoint))
-        raise DialError(
-            f"Cannot get {repo}: {str(error).strip().partition(chr(10))[0]}\n"
-            f"Try again, or give --llm another model ({others}) or the path of a GGUF file."
-        ) from error
+def stem_of(file: str) -> str:
+    return split[1] if (split := _PART.fullmatch(file)) else file.removesuffix(".gguf")

@@ -11,23 +11,25 @@ from dialcli.settings import setting
 DEVICES = ("auto", "cpu", "cuda")
 
 
-def choose(flag: str | None, *, has_cuda: Callable[[], bool], backend: str) -> str:
-    """`cuda` or `cpu`. Asking for CUDA and not getting it is an error."""
-    wanted = setting("device", flag) or "auto"
-    if wanted not in DEVICES:
-        raise unknown("device", wanted, DEVICES)
-    if wanted != "cpu" and has_cuda():
-        return "cuda"
-    if wanted == "cuda":
+def wanted(flag: str | None) -> str:
+    if (name := setting("device", flag) or "auto") not in DEVICES:
+        raise unknown("device", name, DEVICES)
+    return name
+
+
+def choose(flag: str | None, *, gpu: Callable[[], str | None], backend: str) -> str:
+    """`cpu`, or the kind of GPU that the backend can use. Asking for CUDA and not getting it is an error."""
+    found = None if wanted(flag) == "cpu" else gpu()
+    if wanted(flag) == "cuda" and found != "cuda":
         raise DialError(f"{backend} cannot use CUDA here. `dialcli doctor` says why; or use --device cpu.")
-    return "cpu"
+    return found or "cpu"
 
 
 def torch_device(flag: str | None) -> str:
     import torch
 
     torch.set_num_threads(cores())
-    return choose(flag, has_cuda=torch.cuda.is_available, backend="torch")
+    return choose(flag, gpu=lambda: "cuda" if torch.cuda.is_available() else None, backend="torch")
 
 
 @cache

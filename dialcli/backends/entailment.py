@@ -15,6 +15,7 @@ class Entailment(OnnxModel):
 
     def logits(self, pairs: Sequence[tuple[str, str]]) -> np.ndarray:
         """[pair, (contradiction, entailment, neutral)], for the second text given the first."""
-        # One at a time: int8 results shift with the batch, and a verdict must not depend on its neighbours.
-        rows = [self._run([encoding.ids])[0] for encoding in self._tokenizer.encode_batch_fast(list(pairs))]
+        encodings = self._tokenizer.encode_batch_fast(list(pairs))
+        # One at a time, so that a verdict does not depend on its neighbours.
+        rows = [self._forward(self._session, [each.ids], 1, len(each.ids))[0] for each in encodings]
         return np.array(rows, np.float32).reshape(len(pairs), self.width)

@@ -43,7 +43,7 @@ def require_room(name: str, billions: float, tokens: int, rank: int, device: str
     fitting = [
         (each.billions, each.name)
         for each in catalog.catalog().values()
-        if each.billions and gigabytes(each.billions, each.prompt_tokens, rank, device) <= free
+        if each.billions and gigabytes(each.billions, each.usual_prompt(each.billions), rank, device) <= free
         if each.billions < billions
     ]
     remedy = f"Give --llm {max(fitting)[1]}, the largest that fits." if fitting else "No smaller model fits either."

@@ -1,4 +1,4 @@
-"""Converts a Llama-architecture checkpoint with a byte-level BPE tokenizer to a Q8_0 GGUF, and its adapters."""
+"""Converts a Llama or SmolLM3 checkpoint with a byte-level BPE tokenizer to GGUF, and its adapters."""
 
 import json
 from collections.abc import Mapping
@@ -12,29 +12,58 @@ from safetensors import safe_open
 from transformers import AutoConfig, AutoTokenizer
 
 from dialcli import progress
+from dialcli.backends.device import cores
 from dialcli.errors import DialError
 
+ARCHITECTURES = {"llama": "llama", "mistral": "llama", "smollm3": "smollm3"}
+"""llama.cpp's name for each that transformers has."""
 _REMEDY = "Convert it with llama.cpp's convert_hf_to_gguf.py, and give --llm the file."
 _Q8 = gguf.GGMLQuantizationType.Q8_0
 
 
-def convert(checkpoint: Path, destination: Path) -> None:
+def convert(checkpoint: Path, destination: Path, *, four_bits: bool = False) -> None:
+    """To Q8_0, or to Q4_K_M."""
     shards = sorted(checkpoint.glob("model*.safetensors"))
     if not shards or not all((checkpoint / name).exists() for name in ("config.json", "tokenizer.json")):
         raise DialError(f"{checkpoint} lacks config.json, tokenizer.json or model*.safetensors. {_REMEDY}")
     config = AutoConfig.from_pretrained(checkpoint)
-    if config.model_type != "llama":
-        raise DialError(f"Only Llama-architecture checkpoints convert, and this is '{config.model_type}'. {_REMEDY}")
-    writer = gguf.GGUFWriter(destination, "llama", use_temp_file=True)
+    if config.model_type not in ("llama", "smollm3"):
+        raise DialError(f"Only Llama and SmolLM3 checkpoints convert, and this is '{config.model_type}'. {_REMEDY}")
+    # llama.cpp takes for granted which of SmolLM3's layers have no rotary embedding.
+    if any(
+        bool(rotates) != bool((layer + 1) % 4) for layer, rotates in enumerate(getattr(config, "no_rope_layers", ()))
+    ):
+        raise DialError("Only a SmolLM3 whose every fourth layer has no rotary embedding runs in llama.cpp.")
+    eight_bits = destination.with_suffix(".q8") if four_bits else destination
+    writer = gguf.GGUFWriter(eight_bits, ARCHITECTURES[config.model_type], use_temp_file=True)
     _add_shape(writer, config)
     _add_tokenizer(writer, checkpoint, config.vocab_size)
     _add_tensors(writer, shards, config)
     _finish(writer)
+    if four_bits:
+        _quantise(eight_bits, destination)
+        eight_bits.unlink()
+
+
+def _quantise(source: Path, destination: Path) -> None:
+    import llama_cpp
+
+    from dialcli.backends import llama_loading  # noqa: F401 (it starts llama.cpp, and silences its log)
+
+    settings = llama_cpp.llama_model_quantize_default_params()
+    settings.ftype, settings.allow_requantize, settings.nthread = llama_cpp.LLAMA_FTYPE_MOSTLY_Q4_K_M, True, cores()
+    progress.note("Quantising to 4 bits, which takes a few minutes.")
+    if llama_cpp.llama_model_quantize(bytes(source), bytes(destination), settings):
+        raise DialError(f"llama.cpp could not quantise the model. Check the free space in {destination.parent}.")
+
+
+def _head_width(config: Any) -> int:
+    return int(getattr(config, "head_dim", None) or config.hidden_size // config.num_attention_heads)
 
 
 def convert_adapter(weights: Mapping[str, torch.Tensor], alpha: float, config: Any, destination: Path) -> None:
     """`weights` are named as peft names them, and `config` is that of the model that they adapt."""
-    writer = gguf.GGUFWriter(destination, "llama")
+    writer = gguf.GGUFWriter(destination, ARCHITECTURES[config.model_type])
     writer.add_type(gguf.GGUFType.ADAPTER)
     writer.add_string(gguf.Keys.Adapter.TYPE, "lora")
     writer.add_float32(gguf.Keys.Adapter.LORA_ALPHA, alpha)
@@ -43,7 +72,7 @@ def convert_adapter(weights: Mapping[str, torch.Tensor], alpha: float, config: A
         module, factor, _ = key.removeprefix("base_model.model.").rsplit(".", 2)
         name = names.get_name(module)
         if factor == "lora_B" and module.endswith(("q_proj", "k_proj")):
-            tensor = _interleave_rotary_halves(tensor, config.head_dim)
+            tensor = _interleave_rotary_halves(tensor, _head_width(config))
         writer.add_tensor(f"{name}.weight.{factor.lower()}", tensor.half().numpy())
     _finish(writer)
 
@@ -64,14 +93,14 @@ def _add_shape(writer: gguf.GGUFWriter, config: Any) -> None:
     writer.add_block_count(config.num_hidden_layers)
     writer.add_head_count(config.num_attention_heads)
     writer.add_head_count_kv(config.num_key_value_heads)
-    writer.add_key_length(config.head_dim)
-    writer.add_value_length(config.head_dim)
+    writer.add_key_length(_head_width(config))
+    writer.add_value_length(_head_width(config))
     writer.add_layer_norm_rms_eps(config.rms_norm_eps)
-    writer.add_rope_dimension_count(config.head_dim)
+    writer.add_rope_dimension_count(_head_width(config))
     rope = config.rope_parameters
     writer.add_rope_freq_base(rope["rope_theta"])
     if rope["rope_type"] == "llama3":
-        writer.add_tensor("rope_freqs.weight", _llama3_divisors(rope, config.head_dim))
+        writer.add_tensor("rope_freqs.weight", _llama3_divisors(rope, _head_width(config)))
     elif rope["rope_type"] != "default":
         raise DialError(f"Rotary scaling of type '{rope['rope_type']}' does not convert. {_REMEDY}")
 
@@ -133,7 +162,7 @@ def _add_tensors(writer: gguf.GGUFWriter, shards: list[Path], config: Any) -> No
                     if name is None or key.endswith("inv_freq"):
                         continue
                     if ".attn_q." in name or ".attn_k." in name:
-                        tensor = _interleave_rotary_halves(tensor, config.head_dim)
+                        tensor = _interleave_rotary_halves(tensor, _head_width(config))
                     values = tensor.float().numpy()
                     if values.ndim == 2 and values.shape[1] % gguf.GGML_QUANT_SIZES[_Q8][0] == 0:
                         writer.add_tensor(name, gguf.quantize(values, _Q8), raw_dtype=_Q8)

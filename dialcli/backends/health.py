@@ -6,20 +6,20 @@ import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from importlib.metadata import version
 from pathlib import Path
 
 import msgspec
 
 from dialcli.backends import device
 from dialcli.errors import DialError
-from dialcli.settings import setting
 
 _REINSTALL = "pip install --force-reinstall --no-cache-dir"
 _FOR_CUDA = {
     "torch": f"{_REINSTALL} torch (on Windows, the CUDA build from PyTorch's own site)",
     "onnxruntime": 'pip uninstall -y onnxruntime onnxruntime-gpu; pip install "onnxruntime-gpu[cuda,cudnn]"',
-    "llama.cpp": f"CMAKE_ARGS=-DGGML_CUDA=on {_REINSTALL} --no-deps --no-binary llama-cpp-python llama-cpp-python "
-    "(it needs the CUDA toolkit's nvcc)",
+    "llama.cpp": f"CMAKE_ARGS=-DGGML_CUDA=on {_REINSTALL} --no-deps --no-binary llama-cpp-python "
+    f"llama-cpp-python=={version('llama-cpp-python')} (it needs the CUDA toolkit's nvcc)",
 }
 _WIDTH = 64
 
@@ -31,10 +31,12 @@ class Health:
     problem: str | None = None
     remedy: str | None = None
     """The command that puts it on the card, if there is one that it does not use."""
+    free_gigabytes: float | None = None
+    """On llama.cpp's GPU."""
 
 
 def check_backends(flag: str | None) -> dict[str, Health]:
-    wanted = setting("device", flag) or "auto"
+    wanted = device.wanted(flag)
     with ThreadPoolExecutor() as pool:
         found = dict(zip(_CHECKS, pool.map(lambda name: _apart(name, wanted), _CHECKS), strict=True))
     if wanted == "cpu" or not shutil.which("nvidia-smi"):
@@ -76,18 +78,18 @@ def _onnxruntime(wanted: str) -> Health:
 def _llama(wanted: str) -> Health:
     import llama_cpp
 
-    from dialcli.backends.llama_loading import Weights, choose_device
+    from dialcli.backends.llama_loading import Weights, choose_device, free_gigabytes
 
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         weights = Weights(_one_layer(Path(folder) / "probe.gguf"), where := choose_device(wanted))
         parameters = llama_cpp.llama_context_default_params()
-        parameters.offload_kqv = parameters.op_offload = where == "cuda"
+        parameters.offload_kqv = parameters.op_offload = where != "cpu"
         context = llama_cpp.llama_init_from_model(weights.pointer, parameters)
         tokens = (llama_cpp.llama_token * 1)(0)
         assert context and not llama_cpp.llama_decode(context, llama_cpp.llama_batch_get_one(tokens, 1)), "no decoding"
         assert llama_cpp.llama_get_logits_ith(context, -1)[0] > 0, "a token was decoded wrongly"
         llama_cpp.llama_free(context)
-    return Health(llama_cpp.__version__, where)
+    return Health(llama_cpp.__version__, where, free_gigabytes=round(free_gigabytes(where), 1) or None)
 
 
 def _one_layer(path: Path) -> Path:

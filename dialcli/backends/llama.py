@@ -1,6 +1,5 @@
 """llama.cpp in process. A prompt is evaluated once, and all its replies are decoded together."""
 
-import itertools
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from difflib import SequenceMatcher
@@ -10,11 +9,11 @@ from statistics import fmean
 import numpy as np
 from scipy.special import softmax
 
-from dialcli.backends import catalog, llama_loading
-from dialcli.backends.llama_context import BATCH, Draft, Token, shared_beginning
-from dialcli.backends.llama_loading import KEPT_PROMPTS, REPLIES_AT_ONCE, Loaded, choose_device
+from dialcli.backends import catalog, llama_loading, pulling
+from dialcli.backends.llama_context import Draft, Token, shared_beginning
+from dialcli.backends.llama_loading import KEPT_PROMPTS, REPLIES_AT_ONCE, Loaded, choose_device, device_for
 from dialcli.backends.llama_vocabulary import Vocabulary
-from dialcli.backends.llm import REPLY_TOKENS, Message, Request, Sample, Sampling
+from dialcli.backends.llm import Message, Request, Sample, Sampling, among_options, longest_prompt
 from dialcli.errors import DialError
 
 _SHARED_BY_ANY_TWO = 16
@@ -29,11 +28,13 @@ class Llama:
         view, so its replies depend a little on its earlier prompts: this is for chat, never for what is measured.
         """
         self._slides = slides
-        self.device = choose_device(device_flag)
-        catalog.pull(model)
+        # A device that cannot be had is refused before the download.
+        choose_device(device_flag)
+        pulling.pull(model)
+        self._device_flag, self.device = device_flag, device_for(model, device_flag)
         self.name, self.key, self._model = model.label, model.key, model
-        self.billions, self.context_tokens = self._loaded.billions, self._loaded.context_tokens
-        self.prompt_tokens = min(model.prompt_tokens, self.context_tokens)
+        self.billions, self.context_tokens = self._loaded.billions, longest_prompt(self._loaded.window)
+        self.prompt_tokens = min(model.usual_prompt(self.billions), self.context_tokens)
 
     @property
     def untuned(self) -> "Llama":
@@ -57,12 +58,14 @@ class Llama:
         sampling: Sampling,
         finished: Callable[[str], bool],
     ) -> list[str]:
-        source, prompt = self._evaluate_prompt(messages)
+        opener = max((len(self.vocabulary.plain(each.opener)) for each in samples), default=0)
+        room = min(len(samples), REPLIES_AT_ONCE) * (1 + opener + sampling.max_tokens)
+        source, prompt = self._evaluate_prompt(messages, room)
         replies: list[str] = []
         for start in range(0, len(samples), REPLIES_AT_ONCE):
             together = samples[start : start + REPLIES_AT_ONCE]
             drafts = [Draft(each, prompt + self.vocabulary.plain(each.opener), len(prompt) - 1) for each in together]
-            steps = min(sampling.max_tokens, REPLY_TOKENS - max(len(each.tokens) - each.fed for each in drafts))
+            steps = min(sampling.max_tokens, self._loaded.window - max(len(each.tokens) for each in drafts))
             with self._branches(source, len(drafts)) as sequences:
                 replies += self._loaded.context.write(
                     dict(zip(sequences, drafts, strict=True)), steps, sampling, finished
@@ -75,7 +78,8 @@ class Llama:
         if len(requests) == 1:
             return self.complete(requests[0].messages, [requests[0].sample], sampling, finished)
         prompts = [(self._prompt(messages) + self.vocabulary.plain(each.opener), each) for messages, each in requests]
-        return self._loaded.crowd.complete(prompts, sampling, finished)
+        longest = max((len(tokens) for tokens, _ in prompts), default=0) + sampling.max_tokens
+        return self._loaded.crowd(longest).complete(prompts, sampling, finished)
 
     def choose(self, messages: Sequence[Message], options: Sequence[str]) -> list[float]:
         source, prompt = self._evaluate_prompt(messages)
@@ -83,26 +87,23 @@ class Llama:
         *before, _ = self.vocabulary.plain(options[0])
         fed = enumerate([prompt[-1], *before], start=len(prompt) - 1)
         self._loaded.context.feed([Token(token, position, source, True) for position, token in fed])
-        return softmax(self._loaded.context.logits(-1)[[self.vocabulary.plain(each)[-1] for each in options]]).tolist()
+        chances = softmax(self._loaded.context.logits(-1).astype(float))
+        return among_options(chances[[self.vocabulary.plain(each)[-1] for each in options]].tolist())
 
     def surprise(self, messages: Sequence[Message], replies: Sequence[str]) -> list[float]:
-        source, prompt = self._evaluate_prompt(messages)
-        found: list[float] = []
-        spelt = [self.vocabulary.plain(reply)[:REPLY_TOKENS] for reply in replies]
-        at_once = min(REPLIES_AT_ONCE, BATCH // max(map(len, spelt)))
-        for start in range(0, len(spelt), at_once):
-            together = spelt[start : start + at_once]
+        most = self._loaded.window - self.count_tokens(messages)
+        spelt, found = [self.vocabulary.plain(reply)[:most] for reply in replies], list[float]()
+        source, prompt = self._evaluate_prompt(messages, sum(sorted(map(len, spelt))[-REPLIES_AT_ONCE:]))
+        for start in range(0, len(spelt), REPLIES_AT_ONCE):
+            together = spelt[start : start + REPLIES_AT_ONCE]
             with self._branches(source, len(together)) as sequences:
-                self._loaded.context.feed(
-                    [
-                        Token(token, position, sequence, True)
-                        for sequence, reply in zip(sequences, together, strict=True)
-                        for position, token in enumerate([prompt[-1], *reply[:-1]], start=len(prompt) - 1)
-                    ]
-                )
-                rows = map(self._loaded.context.logits, itertools.count())
-                for reply in together:
-                    found.append(fmean(_surprise(next(rows), token) for token in reply))
+                fed = [
+                    Token(token, position, sequence, True)
+                    for sequence, reply in zip(sequences, together, strict=True)
+                    for position, token in enumerate([prompt[-1], *reply[:-1]], start=len(prompt) - 1)
+                ]
+                rows = self._loaded.context.logits_after_each(fed)
+                found += [fmean(_surprise(next(rows), token) for token in reply) for reply in together]
         return found
 
     @property
@@ -111,19 +112,20 @@ class Llama:
 
     @cached_property
     def _base(self) -> "Llama":
-        return Llama(self._model.untuned, self.device)
+        return Llama(self._model.untuned, self._device_flag)
 
     def _prompt(self, messages: Sequence[Message]) -> list[int]:
         if len(tokens := self.vocabulary.prompt(messages)) > self.context_tokens:
             raise DialError(f"The prompt is longer than the {self.context_tokens} tokens of {self.name}.")
         return tokens
 
-    def _evaluate_prompt(self, messages: Sequence[Message]) -> tuple[int, list[int]]:
-        """Its sequence and its tokens. Only what differs from a recent prompt is evaluated.
+    def _evaluate_prompt(self, messages: Sequence[Message], room: int = 2) -> tuple[int, list[int]]:
+        """Its sequence and its tokens, with `room` for replies. Only what differs from a recent prompt is evaluated.
 
         The last token is held back: each reply feeds it again, and so gets logits of its own.
         """
         *tokens, last = self._prompt(messages)
+        self._loaded.make_room(len(tokens) + 1, room)
         shared = {number: shared_beginning(old, tokens) for number, old in self._loaded.prompts.items()}
         sequence = max(shared, key=lambda number: max(shared[number], _SHARED_BY_ANY_TWO))
         kept, old, context = shared[sequence], self._loaded.prompts.pop(sequence), self._loaded.context

@@ -2,7 +2,7 @@
 
 import ctypes
 import operator
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from difflib import Match
@@ -43,7 +43,7 @@ class Context:
         parameters.n_batch = parameters.n_ubatch = BATCH
         parameters.kv_unified = True
         parameters.n_threads = parameters.n_threads_batch = device.cores()
-        parameters.offload_kqv = parameters.op_offload = where == "cuda"
+        parameters.offload_kqv = parameters.op_offload = where != "cpu"
         for name, value in shape.items():
             setattr(parameters, name, value)
         self._context = llama_cpp.llama_init_from_model(weights, parameters)
@@ -101,6 +101,12 @@ class Context:
     def logits(self, index: int) -> np.ndarray:
         """After that entry of the last feed, and valid until the next."""
         return np.ctypeslib.as_array(llama_cpp.llama_get_logits_ith(self._context, index), (self._vocabulary.size,))
+
+    def logits_after_each(self, entries: Sequence[Token]) -> Iterator[np.ndarray]:
+        """Feed any number of entries. Each row is valid until the next is taken."""
+        for first in range(0, len(entries), BATCH):
+            self.feed(batch := entries[first : first + BATCH])
+            yield from map(self.logits, range(len(batch)))
 
     def write(
         self, drafts: Mapping[int, Draft], steps: int, sampling: Sampling, finished: Callable[[str], bool]

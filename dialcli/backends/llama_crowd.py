@@ -9,13 +9,14 @@ from dialcli.backends.llm import Sample, Sampling
 AT_ONCE = 16
 SEQUENCES = 4 * AT_ONCE
 CELLS = 8192
+"""Or more, where one conversation needs it."""
 _WORTH_KEEPING = 4
 """Tokens at the end of a sequence."""
 
 
 class Crowd:
-    def __init__(self, context: Context) -> None:
-        self._context = context
+    def __init__(self, context: Context, cells: int) -> None:
+        self._context, self.cells = context, cells
         # The least recently used first.
         self._tokens: dict[int, list[int]] = {number: [] for number in range(SEQUENCES)}
         # Sequences that begin alike share their cells of memory.
@@ -55,7 +56,7 @@ class Crowd:
             self._context.share(source, sequence, kept)
         self._hold(sequence, tokens[:kept], self._cells[source][:kept])
         idle.remove(sequence)
-        while len(set().union(*self._cells.values())) + len(tokens) - kept + reserved > CELLS:
+        while len(set().union(*self._cells.values())) + len(tokens) - kept + reserved > self.cells:
             if not idle:
                 return None
             self._context.forget(oldest := idle.pop(0))

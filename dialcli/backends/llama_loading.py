@@ -2,27 +2,29 @@
 
 import ctypes
 import logging
+import math
 import time
 import weakref
 from collections.abc import MutableMapping
 from contextlib import ExitStack
-from functools import cache, cached_property
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import llama_cpp
+import psutil
 
+from dialcli import progress
 from dialcli.backends import catalog, device, llama_crowd
 from dialcli.backends.llama_context import Context
 from dialcli.backends.llama_vocabulary import Vocabulary
-from dialcli.backends.llm import CONTEXT_TOKENS, REPLY_TOKENS
 from dialcli.errors import DialError
 
 REPLIES_AT_ONCE = 8
 KEPT_PROMPTS = 2
 """A simulation alternates between two speakers, each with a beginning of its own."""
-_CONTEXTS_BYTES = 3e9
-"""What both contexts of an 8B model take, with a margin."""
+_FEWEST_CELLS = 1024
+_LEAST_CONTEXT_GIGABYTES = 0.5
 _CARDS = 1, 2
 """GGML_BACKEND_DEVICE_TYPE_GPU, and _IGPU for one that shares the system's memory."""
 
@@ -30,29 +32,62 @@ logging.getLogger("llama-cpp-python").setLevel(logging.CRITICAL + 1)
 llama_cpp.llama_backend_init()
 
 
+_GGML = llama_cpp.llama_cpp._lib
+"""llama-cpp-python does not wrap ggml's functions for devices."""
+_GGML.ggml_backend_dev_by_type.restype = _GGML.ggml_backend_dev_backend_reg.restype = ctypes.c_void_p
+_GGML.ggml_backend_reg_name.restype = ctypes.c_char_p
+
+
+def _card() -> ctypes.c_void_p | None:
+    """There is one only with both a GPU build and a card that it can see."""
+    return next(map(ctypes.c_void_p, filter(None, map(_GGML.ggml_backend_dev_by_type, _CARDS))), None)
+
+
 @cache
-def _offloads_to_gpu() -> bool:
-    """True only with both a GPU build and a card that it can see."""
-    return bool(llama_cpp.llama_supports_gpu_offload())
+def _gpu() -> str | None:
+    """Its kind, such as `cuda`, `metal` or `vulkan`."""
+    if not (card := _card()):
+        return None
+    name = _GGML.ggml_backend_reg_name(ctypes.c_void_p(_GGML.ggml_backend_dev_backend_reg(card))).decode().lower()
+    return "metal" if name == "mtl" else str(name)
 
 
 def choose_device(flag: str | None) -> str:
-    return device.choose(flag, has_cuda=_offloads_to_gpu, backend="llama.cpp")
+    """`cpu`, or the kind of GPU."""
+    return device.choose(flag, gpu=_gpu, backend="llama.cpp")
 
 
 def free_on_card() -> int:
-    """In bytes, by ggml's own functions, which llama-cpp-python does not wrap."""
-    ggml, free, total = llama_cpp.llama_cpp._lib, ctypes.c_size_t(), ctypes.c_size_t()
-    ggml.ggml_backend_dev_by_type.restype = ctypes.c_void_p
-    card = ctypes.c_void_p(next(filter(None, map(ggml.ggml_backend_dev_by_type, _CARDS))))
-    ggml.ggml_backend_dev_memory(card, ctypes.byref(free), ctypes.byref(total))
+    """In bytes."""
+    free, total = ctypes.c_size_t(), ctypes.c_size_t()
+    _GGML.ggml_backend_dev_memory(_card(), ctypes.byref(free), ctypes.byref(total))
     return free.value
+
+
+def free_gigabytes(where: str) -> float:
+    """On the GPU. A Mac's counts the system's memory as free, whatever other programs hold of it."""
+    if where == "cpu":
+        return 0
+    return min(free_on_card(), psutil.virtual_memory().available if where == "metal" else math.inf) / 1e9
+
+
+def device_for(model: catalog.Model, flag: str | None) -> str:
+    """Under `auto`, a model that the GPU has no room for runs on the CPU. Our other models would make way."""
+    where = choose_device(flag)
+    if where == "cpu" or device.wanted(flag) != "auto" or any(each.device == where for each in _LOADED.values()):
+        return where
+    if model.size / 1e9 + _LEAST_CONTEXT_GIGABYTES <= free_gigabytes(where):
+        return where
+    progress.note(
+        f"{model.label} does not fit in the GPU's {free_gigabytes(where):.1f} GB of free memory. It runs on the CPU."
+    )
+    return "cpu"
 
 
 class Weights:
     def __init__(self, path: Path, where: str) -> None:
         loading = llama_cpp.llama_model_default_params()
-        loading.n_gpu_layers = -1 if where == "cuda" else 0
+        loading.n_gpu_layers = 0 if where == "cpu" else -1
         self.pointer = llama_cpp.llama_model_load_from_file(bytes(path), loading)
         if not self.pointer:
             raise DialError(
@@ -76,19 +111,36 @@ class Loaded:
         pointer = self.weights.pointer
         self.vocabulary = Vocabulary(pointer, model.name, self.weights)
         self.billions: float = llama_cpp.llama_model_n_params(pointer) / 1e9
-        self.context_tokens: int = min(CONTEXT_TOKENS, llama_cpp.llama_model_n_ctx_train(pointer) - REPLY_TOKENS)
+        self.window: int = llama_cpp.llama_model_n_ctx_train(pointer)
+        """The most tokens that a prompt and its reply may have together."""
         self._adapter = self._load_adapter(model.name, model.tuning) if model.tuning else None
+        self._for_context, self._for_crowd = (self._resources.enter_context(ExitStack()) for _ in range(2))
         self.contexts = list[Context]()
-        cells = KEPT_PROMPTS * self.context_tokens + REPLIES_AT_ONCE * REPLY_TOKENS
-        self.context = self._open(cells, REPLIES_AT_ONCE + KEPT_PROMPTS)
-        # By sequence number, the least recently used first.
-        self.prompts: dict[int, list[int]] = {number: [] for number in range(KEPT_PROMPTS)}
-        self.last_used = 0.0
+        self._crowd: llama_crowd.Crowd | None = None
+        self._room, self.last_used = (0, 0), 0.0
+        self.prompts: dict[int, list[int]] = {}
+        """By sequence number, the least recently used first."""
+        self.make_room(min(2 * model.usual_prompt(self.billions), self.window), 0)
 
-    @cached_property
-    def crowd(self) -> llama_crowd.Crowd:
-        """Its memory is taken only where conversations are stepped together."""
-        return llama_crowd.Crowd(self._open(llama_crowd.CELLS, llama_crowd.SEQUENCES))
+    def make_room(self, prompt: int, replies: int) -> None:
+        """For a prompt, and the tokens of the replies that are decoded together.
+
+        A KV cache for the whole window would take many gigabytes, so it is opened anew when more is needed.
+        """
+        if prompt > self._room[0] or replies > self._room[1]:
+            room = max(_rounded(prompt), self._room[0]), max(_rounded(replies), self._room[1])
+            self._room = 0, 0
+            self.context = self._open(
+                self._for_context, KEPT_PROMPTS * room[0] + room[1], REPLIES_AT_ONCE + KEPT_PROMPTS
+            )
+            self._room, self.prompts = room, {number: [] for number in range(KEPT_PROMPTS)}
+
+    def crowd(self, longest: int) -> llama_crowd.Crowd:
+        """With room for a conversation of that length. Its memory is taken only when it is first needed."""
+        if self._crowd is None or longest > self._crowd.cells:
+            self._crowd, cells = None, llama_crowd.CELLS if longest <= llama_crowd.CELLS else _rounded(longest)
+            self._crowd = llama_crowd.Crowd(self._open(self._for_crowd, cells, llama_crowd.SEQUENCES), cells)
+        return self._crowd
 
     def _load_adapter(self, base: str, tuning: catalog.Tuning) -> Any:
         adapter = llama_cpp.llama_adapter_lora_init(self.weights.pointer, bytes(tuning.folder / catalog.ADAPTER))
@@ -100,9 +152,11 @@ class Loaded:
         self._resources.callback(llama_cpp.llama_adapter_lora_free, adapter)
         return adapter
 
-    def _open(self, cells: int, sequences: int) -> Context:
+    def _open(self, resources: ExitStack, cells: int, sequences: int) -> Context:
+        """In place of the one that `resources` holds."""
+        resources.close()
         shape = {"n_ctx": cells, "n_seq_max": sequences}
-        self.contexts.append(Context(self.weights.pointer, self.vocabulary, self.device, self._resources, **shape))
+        self.contexts.append(Context(self.weights.pointer, self.vocabulary, self.device, resources, **shape))
         if self._adapter:
             self.contexts[-1].adapt(self._adapter)
         return self.contexts[-1]
@@ -117,10 +171,10 @@ _LOADED: MutableMapping[object, Loaded] = weakref.WeakKeyDictionary()
 def loaded_for(user: object, model: catalog.Model, where: str) -> Loaded:
     """It stays loaded for as long as its user lives, or until it must make way."""
     if not (loaded := _LOADED.get(user)):
-        if where == "cuda":
+        if where != "cpu":
             # Held, so that making way does not drop the very weights that are wanted.
             shared = _WEIGHTS.get((model.untuned.key, where))
-            make_way(_CONTEXTS_BYTES + (0 if shared else model.path.stat().st_size))
+            make_way(1e9 * catalog.CONTEXT_GIGABYTES + (0 if shared else model.size))
         loaded = _LOADED[user] = Loaded(model, where)
     loaded.last_used = time.monotonic()
     return loaded
@@ -129,8 +183,13 @@ def loaded_for(user: object, model: catalog.Model, where: str) -> Loaded:
 def make_way(size: float) -> None:
     """Unload models from the card until this many bytes are free. Each comes back when it is next used."""
     for user in sorted(_LOADED, key=lambda user: _LOADED[user].last_used):
-        if _LOADED[user].device == "cuda" and free_on_card() < size:
+        if _LOADED[user].device != "cpu" and free_on_card() < size:
             del _LOADED[user]
+
+
+def _rounded(tokens: int) -> int:
+    """Up to a power of two, so that a context is seldom opened anew."""
+    return max(_FEWEST_CELLS, 1 << (tokens - 1).bit_length())
 
 
 def _free(resources: ExitStack, weights: Weights) -> None:

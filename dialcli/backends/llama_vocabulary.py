@@ -1,6 +1,7 @@
 """Text to tokens and back, through a GGUF's own tokenizer and chat template."""
 
 import ctypes
+import datetime
 import re
 from collections.abc import Sequence
 from typing import Any
@@ -9,13 +10,18 @@ import jinja2
 import llama_cpp
 from llama_cpp.llama_chat_format import Jinja2ChatFormatter
 
-from dialcli.backends.llm import Message
+from dialcli.backends.llm import Message, folded
 from dialcli.errors import DialError
 
 _SLOT = re.compile("\ue000(\\d+)\ue001")
-_DATE = "26 Jul 2024"
-"""Llama 3.1's own. Llama 3.2 would write today's, and a prompt would change overnight."""
+_TODAY = datetime.date(2024, 7, 26)
+"""Llama 3.1's own. Other templates write the real date, and a prompt would change overnight."""
+_DATED = {"date_string": _TODAY.strftime("%d %b %Y")}
 _MARKUP = llama_cpp.LLAMA_TOKEN_ATTR_CONTROL | llama_cpp.LLAMA_TOKEN_ATTR_USER_DEFINED
+
+
+class _Template(Jinja2ChatFormatter):
+    strftime_now = staticmethod(_TODAY.strftime)
 
 
 class Vocabulary:
@@ -30,7 +36,7 @@ class Vocabulary:
         self._bos = llama_cpp.llama_vocab_bos(self._vocab)
         self.end: int = llama_cpp.llama_vocab_eos(self._vocab)
         bos, eos = (self.piece(token).decode() if token >= 0 else "" for token in (self._bos, self.end))
-        self._format = Jinja2ChatFormatter(template.decode(), eos_token=eos, bos_token=bos)
+        self._format = _Template(template.decode(), eos_token=eos, bos_token=bos)
 
     def prompt(self, messages: Sequence[Message]) -> list[int]:
         """The template is filled with markers, so that only its own text is read for control tokens."""
@@ -71,18 +77,11 @@ class Vocabulary:
         return bool(llama_cpp.llama_vocab_get_attr(self._vocab, token) & _MARKUP)
 
     def _render(self, messages: Sequence[Message]) -> str:
-        slots = [{"role": each.role, "content": f"\ue000{number}\ue001"} for number, each in enumerate(messages)]
-        # Some templates know no system role, or only at the start; there instructions open the user's next message.
-        folded: list[dict[str, str]] = []
-        for slot in slots:
-            if folded and folded[-1]["role"] == "system":
-                folded[-1] = {"role": slot["role"], "content": f"{folded[-1]['content']}\n\n{slot['content']}"}
-            else:
-                folded.append(slot)
+        slots = [Message(each.role, f"\ue000{number}\ue001") for number, each in enumerate(messages)]
         problem = "it leaves a message out"
-        for attempt in (slots, folded):
+        for attempt in (slots, folded(slots, keeps_first=True), folded(slots, keeps_first=False)):
             try:
-                rendered: str = self._format(messages=attempt, date_string=_DATE).prompt
+                rendered: str = self._format(messages=list(map(vars, attempt)), enable_thinking=False, **_DATED).prompt
             except (ValueError, jinja2.TemplateError) as error:
                 problem = str(error)
                 continue

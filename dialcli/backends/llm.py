@@ -1,5 +1,6 @@
 """What the rest of dialcli asks of a language model."""
 
+import math
 import multiprocessing
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -10,9 +11,8 @@ from dialcli import progress
 from dialcli.errors import DialError
 from dialcli.files import digest
 
-CONTEXT_TOKENS = 2048
-REPLY_TOKENS = 128
-"""The longest prompt and the longest reply, whatever the model could take."""
+_REPLY_SHARE = 0.25
+_NEGLIGIBLE = 1e-4
 _SECONDS_A_LOOK = 0.2
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
@@ -94,6 +94,34 @@ class LanguageModel(Protocol):
 
         An option is one capital letter or one digit.
         """
+
+
+def usual_prompt_tokens(billions: float) -> int:
+    """A larger model makes use of a longer prompt: this gives 1,200 tokens for 3B, and 2,000 for 8B."""
+    return max(400, round(700 * math.sqrt(billions)))
+
+
+def longest_prompt(window: int) -> int:
+    """The rest of a model's context window is kept for the reply."""
+    return window - math.ceil(_REPLY_SHARE * window)
+
+
+def among_options(probabilities: Sequence[float]) -> list[float]:
+    """Given that the reply begins with one. If it hardly could, their ratio is noise, and all count alike."""
+    total = sum(probabilities)
+    return [each / total if total >= _NEGLIGIBLE else 1 / len(probabilities) for each in probabilities]
+
+
+def folded(messages: Sequence[Message], *, keeps_first: bool) -> list[Message]:
+    """Many chat templates take a system message only at the start, or not at all. The others open the next message."""
+    kept = list(messages[: keeps_first and messages[0].role == "system"])
+    waiting = list[str]()
+    for each in messages[len(kept) :]:
+        waiting.append(each.content)
+        if each.role != "system":
+            kept.append(Message(each.role, "\n\n".join(waiting)))
+            waiting = []
+    return kept + [Message("user", "\n\n".join(waiting))] * bool(waiting)
 
 
 def side_by_side(

@@ -12,13 +12,11 @@ import transformers
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
-from dialcli.backends import catalog
-from dialcli.backends.gguf_convert import convert_adapter
+from dialcli.backends import catalog, pulling
+from dialcli.backends.gguf_convert import ARCHITECTURES, convert_adapter
 from dialcli.errors import DialError
 
 _WEIGHTS = "adapter_model.safetensors"
-_ARCHITECTURES = ("llama", "mistral")
-"""llama.cpp knows both as `llama`."""
 _PROJECTIONS = r".*\.(q|k|v|o|gate|up|down)_proj"
 """As a pattern: peft would write a list in an order that changes."""
 
@@ -40,11 +38,11 @@ class Student:
     def __init__(self, source: str, rank: int, device: str, begun: Path | None = None, *, frugal: bool) -> None:
         """It goes on from the adapter in `begun`, at that rank. A `frugal` one trades bits and time for memory."""
         transformers.logging.disable_progress_bar()
-        folder = catalog.fetch_checkpoint(source)
+        folder = pulling.fetch_checkpoint(source)
         try:
             kind = transformers.AutoConfig.from_pretrained(folder).model_type
-            if kind not in _ARCHITECTURES:
-                raise DialError(f"Only Llama and Mistral models can be tuned, and {source} is '{kind}'.")
+            if kind not in ARCHITECTURES:
+                raise DialError(f"Only Llama, Mistral and SmolLM3 models can be tuned, and {source} is '{kind}'.")
             frozen = transformers.AutoModelForCausalLM.from_pretrained(
                 folder,
                 dtype=torch.bfloat16 if frugal else torch.float32,

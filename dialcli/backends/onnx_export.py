@@ -6,9 +6,12 @@ from pathlib import Path
 
 import onnx
 import torch
+from huggingface_hub import try_to_load_from_cache
 from onnxruntime.quantization import QuantType, quantize_dynamic
 from sentence_transformers import SentenceTransformer
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
+
+from dialcli.files import checksum
 
 MAX_TOKENS = 256
 _LOADING = {"dtype": torch.float32, "attn_implementation": "eager", "use_kernels": False}
@@ -36,8 +39,8 @@ class _Entailment(torch.nn.Module):
         return self.model(input_ids=input_ids, attention_mask=attention_mask).logits[:, self.order]
 
 
-def export(kind: str, name: str, folder: Path) -> None:
-    """Write `fp32.onnx`, `int8.onnx`, `tokenizer.json` and `encoder.json` into a new folder."""
+def export(kind: str, name: str, folder: Path, content: str) -> None:
+    """Write `fp32.onnx`, `int8.onnx`, `tokenizer.json` and `encoder.json`. `content` is a folder's checksum."""
     folder.mkdir()
     try:
         model = (_Encoder(name) if kind == "encoder" else _Entailment(name)).eval()
@@ -57,8 +60,17 @@ def export(kind: str, name: str, folder: Path) -> None:
     )
     model.tokenizer.backend_tokenizer.save(str(folder / "tokenizer.json"))
     facts = {"max_tokens": model.max_tokens, "pad_id": model.tokenizer.pad_token_id, "width": model(*inputs).shape[1]}
-    (folder / "encoder.json").write_text(json.dumps(facts | {"name": name}))
+    (folder / "encoder.json").write_text(json.dumps(facts | {"name": name, "checksum": content or _hub_checksum(name)}))
+
+
+def _hub_checksum(name: str) -> str:
+    """Of the weights that were fetched. The revision would also change with the model's README."""
+    repos = [name] if "/" in name else [f"sentence-transformers/{name}", name]
+    found = (
+        try_to_load_from_cache(repo, file) for repo in repos for file in ("model.safetensors", "pytorch_model.bin")
+    )
+    return next((checksum(Path(path)) for path in found if isinstance(path, str)), name)
 
 
 if __name__ == "__main__":
-    export(sys.argv[1], sys.argv[2], Path(sys.argv[3]))
+    export(sys.argv[1], sys.argv[2], Path(sys.argv[3]), sys.argv[4])

@@ -1,16 +1,17 @@
 """A transformer exported once to ONNX, and run by ONNX Runtime."""
 
 import json
+import math
 import os
 import shutil
 import subprocess
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import redirect_stdout
 from functools import cache, cached_property, partial
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import onnxruntime
@@ -19,11 +20,14 @@ from tokenizers import Tokenizer
 from dialcli import progress
 from dialcli.backends import device
 from dialcli.errors import DialError
-from dialcli.files import digest, lock_beside, staged
+from dialcli.files import checksum, digest, is_writable, lock_beside, staged
 from dialcli.settings import cache_folder
 
 Kind = Literal["encoder", "entailment"]
-_EXPORT_VERSION = 1
+_EXPORT_VERSION = 2
+_TOKENS_A_BATCH = {"cpu": 512, "cuda": 8192}
+_LENGTH_STEP = 32
+_MODEL_FILES = (".safetensors", ".bin", ".json", ".txt", ".model")
 _BATCHES_A_CORE = 8
 _CUDA = "CUDAExecutionProvider"
 _REMEDIES = {
@@ -41,15 +45,18 @@ class OnnxModel:
         self.device = choose_device(device_flag)
         folder = exported(kind, self.name)
         self.precision = "fp16" if self.device == "cuda" else "int8"
-        self.key = digest(folder.name, self.precision)
-        self._facts = json.loads((folder / "encoder.json").read_text())
+        self._facts: dict[str, Any] = facts_of(folder)
+        self.key = digest(self._facts["checksum"], _EXPORT_VERSION, self.precision)
         self.width: int = self._facts["width"]
-        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self._path = halved(folder) if self.device == "cuda" else folder / "int8.onnx"
+        try:
+            self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+            self._session = open_session(self._path, self.device)
+        except Exception as error:  # neither library has a base class of its own for its errors
+            raise _damaged(folder, error) from error
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(self._facts["max_tokens"], direction="left")
         self._tokenizer.encode_special_tokens = True
-        self._path = halved(folder) if self.device == "cuda" else folder / "int8.onnx"
-        self._session = open_session(self._path, self.device)
         if self.device == "cuda" and _CUDA not in self._session.get_providers():
             raise DialError(f"ONNX Runtime could not put {name} on the GPU. Free its memory, or use --device cpu.")
 
@@ -67,16 +74,35 @@ class OnnxModel:
         return open_session(self._path, "cpu", threads=1)
 
     def _run(self, tokens: Sequence[list[int]], session: onnxruntime.InferenceSession | None = None) -> np.ndarray:
-        ids = np.full((len(tokens), max(1, *map(len, tokens))), self._facts["pad_id"], dtype=np.int64)
+        """Texts of one padded length. Each is computed just as it would be alone."""
+        session = session or self._session
+        if self.device == "cpu":
+            # int8 scales its activations over the whole batch. One text at a time is as fast, unless they are short.
+            return np.concatenate([self._forward(session, [text], 1, len(text)) for text in tokens])
+        # A card chooses its kernels by the shape, so that is told from the text's own length alone.
+        length = self._padded(len(tokens[0]))
+        return self._forward(session, tokens, self._rows_a_batch(length), length)[: len(tokens)]
+
+    def _forward(
+        self, session: onnxruntime.InferenceSession, tokens: Sequence[list[int]], rows: int, length: int
+    ) -> np.ndarray:
+        ids = np.full((rows, max(1, length)), self._facts["pad_id"], dtype=np.int64)
         mask = np.zeros_like(ids)
+        mask[:, 0] = 1
         for row, text in enumerate(tokens):
             ids[row, : len(text)] = text
             mask[row, : len(text)] = 1
-        return (session or self._session).run(None, {"input_ids": ids, "attention_mask": mask})[0]
+        return session.run(None, {"input_ids": ids, "attention_mask": mask})[0]
+
+    def _padded(self, length: int) -> int:
+        return min(math.ceil(max(1, length) / _LENGTH_STEP) * _LENGTH_STEP, int(self._facts["max_tokens"]))
+
+    def _rows_a_batch(self, length: int) -> int:
+        return _TOKENS_A_BATCH[self.device] // length
 
 
 def choose_device(flag: str | None) -> str:
-    return device.choose(flag, has_cuda=_runs_on_cuda, backend="ONNX Runtime")
+    return device.choose(flag, gpu=lambda: "cuda" if _runs_on_cuda() else None, backend="ONNX Runtime")
 
 
 @cache
@@ -115,27 +141,69 @@ def open_session(model: Path | bytes, where: str, threads: int | None = None) ->
 
 def halved(folder: Path) -> Path:
     """The exported model in fp16. It is made at first use, as most machines never need it."""
-    with lock_beside(path := folder / "fp16.onnx"):
-        if not path.exists():
-            import onnx
-            from onnxruntime.transformers.float16 import convert_float_to_float16
 
-            with staged(path) as building:
-                onnx.save(convert_float_to_float16(onnx.load(folder / "fp32.onnx"), keep_io_types=True), building)
-    return path
+    def build(building: Path) -> None:
+        import onnx
+        from onnxruntime.transformers.float16 import convert_float_to_float16
+
+        onnx.save(convert_float_to_float16(onnx.load(folder / "fp32.onnx"), keep_io_types=True), building)
+
+    return _made_once(folder / "fp16.onnx", build)
 
 
 def exported(kind: Kind, name: str) -> Path:
-    local_files = sorted((str(path), path.stat().st_mtime) for path in Path(name).glob("*.*"))
-    folder = cache_folder() / "encoders" / f"{Path(name).name}-{digest(name, local_files, _EXPORT_VERSION)[:12]}"
-    with lock_beside(folder):
-        if not folder.exists():
-            progress.note(f"Exporting the {kind} model {name}. This happens once, and takes about a minute.")
-            with staged(folder) as building, progress.track("Exporting", None):
-                # In a process of its own, which gives the exporter's gigabyte back when it ends.
-                command = [sys.executable, "-P", "-m", "dialcli.backends.onnx_export", kind, name, os.fspath(building)]
-                done = subprocess.run(command, capture_output=True, text=True)
-                if done.returncode:
-                    cause = (done.stderr.strip().splitlines() or ["the exporter was killed"])[-1]
-                    raise DialError(f"Cannot prepare the {kind} model '{name}': {cause}\n{_REMEDIES[kind]}")
-    return folder
+    """A folder is known by what it holds, and a model of the hub by its name."""
+    content = _folder_checksum(Path(name)) if Path(name).is_dir() else ""
+
+    def build(building: Path) -> None:
+        progress.note(f"Exporting the {kind} model {name}. This happens once, and takes about a minute.")
+        with progress.track("Exporting", None):
+            # In a process of its own, which gives the exporter's gigabyte back when it ends.
+            command = [
+                sys.executable,
+                "-P",
+                "-m",
+                "dialcli.backends.onnx_export",
+                kind,
+                name,
+                os.fspath(building),
+                content,
+            ]
+            done = subprocess.run(command, capture_output=True, text=True)
+        if done.returncode:
+            cause = (done.stderr.strip().splitlines() or ["the exporter was killed"])[-1]
+            raise DialError(f"Cannot prepare the {kind} model '{name}': {cause}\n{_REMEDIES[kind]}")
+
+    key = digest(content or name, _EXPORT_VERSION)[:12]
+    return _made_once(cache_folder() / "encoders" / f"{Path(name).name}-{key}", build)
+
+
+def facts_of(folder: Path) -> dict[str, Any]:
+    try:
+        return dict(json.loads((folder / "encoder.json").read_bytes()))
+    except (OSError, ValueError) as error:
+        raise _damaged(folder, error) from error
+
+
+def _damaged(folder: Path, error: Exception) -> DialError:
+    return DialError(
+        f"The exported model in {folder} cannot be loaded ({error}). Delete that folder, and it is made again."
+    )
+
+
+def _folder_checksum(folder: Path) -> str:
+    found = (path for pattern in ("*", "[0-9]*/*") for path in folder.glob(pattern) if path.suffix in _MODEL_FILES)
+    return digest({path.relative_to(folder).as_posix(): checksum(path) for path in found if path.is_file()})
+
+
+def _made_once(path: Path, build: Callable[[Path], None]) -> Path:
+    """What is there needs no lock, so a read-only cache serves."""
+    if path.exists():
+        return path
+    if not is_writable(path):
+        raise DialError(f"{path} has yet to be made, and the cache is read-only. Set DIALCLI_CACHE to another folder.")
+    with lock_beside(path):
+        if not path.exists():
+            with staged(path) as building:
+                build(building)
+    return path

@@ -4,46 +4,39 @@ import math
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
-from functools import cached_property
 from typing import Annotated, Any
 
 import msgspec
 
 from dialcli import progress
 from dialcli.backends.llm import (
-    CONTEXT_TOKENS,
-    REPLY_TOKENS,
     CannotScore,
     Message,
     Refused,
     Request,
     Sample,
     Sampling,
+    among_options,
+    folded,
+    longest_prompt,
     side_by_side,
+    usual_prompt_tokens,
 )
-from dialcli.backends.server_client import Address, Client
-from dialcli.errors import DialError, unknown
-from dialcli.files import digest
+from dialcli.backends.served import Served
+from dialcli.errors import DialError
 
 _BYTES_A_TOKEN = 3
 """English has more, so this errs towards a shorter prompt. The protocol cannot count."""
 _TOKENS_AROUND_A_MESSAGE = 12
 _MOST_ALTERNATIVES = 20
 _PIECE = re.compile(r"\s*\w+|\s*[^\w\s]|\s")
+_THINKING = re.compile(r"\s*(?:<think|\[THINK\]|<\|channel|<seed:think>)")
+_NO_REASONING: dict[str, dict[str, Any]] = {
+    "llamacpp": {"chat_template_kwargs": {"enable_thinking": False}},
+    "vllm": {"chat_template_kwargs": {"enable_thinking": False}},
+    "ollama": {"reasoning_effort": "none"},
+}
 _GOING_ON = {"continue_final_message": True, "add_generation_prompt": False}
-
-
-class _Model(msgspec.Struct):
-    id: str
-    owned_by: str | None = None
-    max_model_len: int | None = None
-    """vLLM's."""
-    meta: dict[str, Any] | None = None
-    """llama-server's."""
-
-
-class _Models(msgspec.Struct):
-    data: list[_Model] | None
 
 
 class _Token(msgspec.Struct):
@@ -78,17 +71,14 @@ class _Completion(msgspec.Struct):
 
 class Server:
     def __init__(self, url: str) -> None:
-        address = Address.parse(url)
-        self._client = Client(address.root)
-        self._model = _chosen(self._client.ask("/models", _Models).data or [], address)
-        meta = self._model.meta or {}
-        # Without the host, so that the same model on another one carries on the same work.
-        self.name, self.key = url, digest("server", self._model.id, meta.get("size"))
-        room = self._model.max_model_len or meta.get("n_ctx") or math.inf
-        self.prompt_tokens = self.context_tokens = int(min(CONTEXT_TOKENS, room - REPLY_TOKENS))
-        self.at_once = self._client.at_once
-        self._has_balked = False
+        self._model = Served.at(url)
+        self._client = self._model.client
+        progress.note(self._model.destination.notice)
+        self.name, self.key, self.at_once = url, self._model.key, self._client.at_once
+        self._has_balked, self._takes_system = False, True
         self._continues = self._goes_on_with_a_reply()
+        self.context_tokens = longest_prompt(self._model.window())
+        self.prompt_tokens = min(usual_prompt_tokens(self._model.billions), self.context_tokens)
 
     @property
     def untuned(self) -> "Server":
@@ -115,9 +105,10 @@ class Server:
         return [_until(finished, reply, each.sample.opener) for each, reply in zip(requests, replies, strict=True)]
 
     def choose(self, messages: Sequence[Message], options: Sequence[str]) -> list[float]:
-        """An option that is not among the twenty likeliest tokens counts as impossible."""
         asked = {"max_tokens": 2, "temperature": 0, "logprobs": True, "top_logprobs": _MOST_ALTERNATIVES}
-        logprobs = self._complete(messages, asked).choices[0].logprobs
+        choice = self._complete(messages, asked).choices[0]
+        logprobs = choice.logprobs
+        self._refuse_reasoning(choice.message, *(each.token for each in logprobs.content or ()) if logprobs else ())
         # SentencePiece spells a digit as a space and then the digit.
         tokens = sorted(logprobs.content or () if logprobs else (), key=lambda each: not each.token.strip())
         if not (tokens and (likeliest := tokens[0].top_logprobs)):
@@ -125,18 +116,15 @@ class Server:
                 f"{self._client.root} gives no token probabilities (`logprobs`), which judging and choosing need. "
                 "Upgrade the server, or give a local model."
             )
-        chances = [
-            sum(
-                math.exp(each.logprob)
-                for each in likeliest
-                if each.token.strip() == option and each.logprob is not None
-            )
-            for option in options
-        ]
-        if not any(chances) and not self._has_balked:
+        listed = [(each.token.strip(), math.exp(each.logprob)) for each in likeliest if each.logprob is not None]
+        # An option that a full list leaves out may be as likely as its last.
+        unlisted = min(chance for _, chance in listed) if len(listed) == _MOST_ALTERNATIVES else 0
+        found = [sum(chance for token, chance in listed if token == option) for option in options]
+        chances = among_options([chance or unlisted for chance in found])
+        if len(set(chances)) < min(2, len(options)) and not self._has_balked:
             self._has_balked = True
             progress.note(f"{self._model.id} does not always begin with one of the options. All then count alike.")
-        return [chance / sum(chances) if any(chances) else 1 / len(options) for chance in chances]
+        return chances
 
     def surprise(self, messages: Sequence[Message], replies: Sequence[str]) -> list[float]:
         raise CannotScore(
@@ -158,24 +146,29 @@ class Server:
 
     def _text(self, messages: Sequence[Message], asked: dict[str, Any]) -> str:
         said = self._complete(messages, asked).choices[0].message
-        if not said.content and (said.reasoning or said.reasoning_content):
-            raise DialError(f"{self._model.id} spends its tokens on reasoning. Turn that off, or serve another model.")
+        self._refuse_reasoning(said)
         return said.content or ""
 
-    def _complete(self, messages: Sequence[Message], asked: dict[str, Any]) -> _Completion:
-        body = {"model": self._model.id, "messages": list(map(asdict, messages))} | self._no_reasoning | asked
-        return self._client.ask("/chat/completions", _Completion, body)
+    def _refuse_reasoning(self, said: _Said, *tokens: str) -> None:
+        """A server may hand it over apart, as part of the reply, or only among the tokens."""
+        apart = not said.content and (said.reasoning or said.reasoning_content)
+        if apart or _THINKING.match(said.content or "".join(tokens)):
+            raise DialError(f"{self._model.id} spends its tokens on reasoning. Turn that off, or serve another model.")
 
-    @cached_property
-    def _no_reasoning(self) -> dict[str, Any]:
-        if self._model.owned_by in ("llamacpp", "vllm"):
-            return {"chat_template_kwargs": {"enable_thinking": False}}
-        return {"reasoning_effort": "none"} if self._model.owned_by == "library" else {}
+    def _complete(self, messages: Sequence[Message], asked: dict[str, Any]) -> _Completion:
+        # Always folded, since a template that drops a later system message does so in silence.
+        sent = list(map(asdict, folded(messages, keeps_first=self._takes_system)))
+        body = {"model": self._model.id, "messages": sent} | _NO_REASONING.get(self._model.kind, {}) | asked
+        return self._client.ask("/chat/completions", _Completion, body)
 
     def _goes_on_with_a_reply(self) -> bool:
         """Told from the prompt's length: a server that closes the begun reply adds the marks of a new one."""
-        question, once = [Message("user", "Is water wet?")], {"max_tokens": 1}
-        alone = self._complete(question, once).usage
+        question, once = [Message("system", "Be brief."), Message("user", "Is water wet?")], {"max_tokens": 1}
+        try:
+            alone = self._complete(question, once).usage
+        except Refused:
+            self._takes_system = False
+            alone = self._complete(question, once).usage
         try:
             begun = self._complete([*question, Message("assistant", "Yes")], once | _GOING_ON).usage
         except Refused:
@@ -184,19 +177,6 @@ class Server:
             return True
         progress.note(f"{self._client.root} does not go on with a begun reply, so the model is asked to begin with it.")
         return False
-
-
-def _chosen(models: Sequence[_Model], address: Address) -> _Model:
-    known = {each.id: each for each in models}
-    if not known:
-        raise DialError(f"{address.root} serves no model. Load one there.")
-    if not address.model and len(known) > 1:
-        raise DialError(
-            f"{address.root} serves {', '.join(known)}. Name one, as in --llm '{address.root}#{models[0].id}'."
-        )
-    if model := known.get(address.model or models[0].id) or known.get(f"{address.model}:latest"):
-        return model
-    raise unknown("model on that server", address.model, known)
 
 
 def _until(finished: Callable[[str], bool], reply: str, opener: str) -> str:

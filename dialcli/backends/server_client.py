@@ -10,15 +10,19 @@ from urllib.parse import unquote, urlsplit
 import msgspec
 
 from dialcli.backends.llm import Refused, in_threads
+from dialcli.downloads import PASSING_STATUSES
 from dialcli.errors import DialError
 from dialcli.settings import whole_number
 
 KEY_VARIABLE = "DIALCLI_API_KEY"
-_PASSING = (408, 429, 500, 502, 503, 504)
 _CONNECTING_SECONDS = 10
 _LONGEST_PAUSE = 30
 _LONGEST_ASKED_PAUSE = 600
 _Reply = TypeVar("_Reply")
+
+
+class Unanswered(DialError):
+    """The server may answer later."""
 
 
 @dataclass(frozen=True)
@@ -54,7 +58,7 @@ class Client:
         self._retry = urllib3.Retry(
             whole_number("llm_retries", 8),
             allowed_methods=None,
-            status_forcelist=_PASSING,
+            status_forcelist=PASSING_STATUSES,
             backoff_factor=0.5,
             backoff_max=_LONGEST_PAUSE,
             retry_after_max=_LONGEST_ASKED_PAUSE,
@@ -69,6 +73,7 @@ class Client:
         )
 
     def ask(self, path: str, form: type[_Reply], body: dict[str, Any] | None = None) -> _Reply:
+        """A path that begins with /api/ is Ollama's own, and lies beside /v1."""
         [reply] = in_threads(1, lambda _: self._ask(path, form, body), [None])
         return reply
 
@@ -77,11 +82,12 @@ class Client:
         import urllib3
 
         method, retry = ("GET", self._retry.new(connect=0)) if body is None else ("POST", self._retry)
+        url = (self.root.removesuffix("/v1") if path.startswith("/api/") else self.root) + path
         try:
-            reply = self._pool.request(method, self.root + path, json=body, retries=retry, redirect=False)
+            reply = self._pool.request(method, url, json=body, retries=retry, redirect=False)
         except urllib3.exceptions.HTTPError as error:
             cause = self._safe(str(getattr(error, "reason", error)).rpartition(">: ")[2])
-            raise DialError(
+            raise Unanswered(
                 f"{self.root} does not answer ({cause}). Start the server, or raise DIALCLI_LLM_TIMEOUT; "
                 "the same command then carries on."
             ) from None
@@ -90,15 +96,13 @@ class Client:
                 f"{self.root} refuses {'the key' if self._key else 'to answer with no key'}. Set {KEY_VARIABLE}."
             )
         if reply.status != 200:
-            kind = DialError if reply.status in _PASSING else Refused
+            kind = Unanswered if reply.status in PASSING_STATUSES else Refused
             said = self._safe(reply.data.decode(errors="replace"))
-            raise kind(f"{self.root}{path} gives status {reply.status}: {said} Check the address and the server's log.")
+            raise kind(f"{url} gives status {reply.status}: {said} Check the address and the server's log.")
         try:
             return msgspec.json.decode(reply.data, type=form)
         except (msgspec.DecodeError, UnicodeDecodeError) as error:
-            raise DialError(
-                f"{self.root}{path} does not speak OpenAI's protocol ({error}). Check the address."
-            ) from None
+            raise DialError(f"{url} does not speak OpenAI's protocol ({error}). Check the address.") from None
 
     def _safe(self, text: str) -> str:
         """Without the key, also where JSON has escaped its characters."""

@@ -8,15 +8,12 @@ from dialcli.workspace import Workspace
 from dialcli.workspace.runs import Run, damaged
 
 
-def has_adapter(run: Run) -> bool:
-    return "checkpoint" in run.record.report
-
-
 def tuned_by(run: Run) -> catalog.Model:
-    if not has_adapter(run):
+    if not run.has_adapter:
         raise DialError(f"{run.name} tuned no language model. Give --llm a model, or a run of sft, varmi or archer.")
     if not (path := run.folder / catalog.ADAPTER).is_file():
-        raise damaged(run.reference, FileNotFoundError(f"{path.name} is missing"))
+        raise damaged(run.reference, f"{path.name} is missing")
+    run.verify()
     try:
         base = catalog.find(run.record.report["llm"])
     except DialError as error:

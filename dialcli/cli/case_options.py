@@ -47,7 +47,7 @@ HeatOption = Annotated[
 ]
 ImproviseOption = Annotated[
     bool | None,
-    typer.Option("--improvise/--no-improvise", help="Let the model word the questions itself; a large one does."),
+    typer.Option("--improvise/--no-improvise", help="Let the model word the questions itself. Only a large one can."),
 ]
 _JUDGES = 3
 
@@ -89,13 +89,12 @@ def rules_of(
     task: "Task", agent: str | None, model: "Model | None", seed: int, heat: str, improvise: bool | None
 ) -> "Rules":
     from dialcli.methods import BENCH, RULES
-    from dialcli.rehearsal.backstage import improvises
     from dialcli.rehearsal.record import Rules
 
     if model is None:
         return Rules(task.name, agent or RULES, "", seed, heat, 1, task.moot.minutes, False)
     if improvise is None:
-        improvise = improvises(model) or not task.repertoire.acts
+        improvise = not task.repertoire.acts
     if not task.is_hearing:
         usual = "vanilla" if task.own_acts else RULES
         return Rules(task.name, agent or usual, model.label, seed, heat, 1, task.moot.minutes, improvise)

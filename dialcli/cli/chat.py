@@ -26,6 +26,7 @@ from dialcli.cli.options import (
     open_workspace,
     require_named,
 )
+from dialcli.errors import DialError
 
 if TYPE_CHECKING:
     from dialcli.rehearsal.session import Rehearsal
@@ -75,6 +76,8 @@ def chat(
     from dialcli.workspace.rehearsals import LATEST
 
     opened, piped = open_workspace(context), as_json or not _in_a_terminal()
+    if not no_save and opened.database.read_only:
+        raise DialError(f"The workspace {opened.folder} is read-only. Add --no-save, or name another --workspace.")
     store, rehearsal = None if no_save else opened.rehearsals, None
     papers = Papers(question=question or "", side=case_options.side_of(side), limit=limit_price)
     if resume:
@@ -91,9 +94,9 @@ def chat(
     else:
         task = case_options.task_of(opened, agent, corpus)
         if case is not None:
-            own = [name for name, its in opened.corpora.tasks().items() if its == task.name]
+            own = [name for name, its in opened.corpora.tasks().items() if load_task(its).extends == task.extends]
             papers = papers.with_case(opened, corpus or (own[0] if len(own) == 1 else None), case)
-            task = load_task(papers.task)
+            task = task if task.own_acts and task.repertoire.acts else load_task(papers.task)
         if limit_price is not None and not match_of(task):
             raise typer.BadParameter(f"the task {task.name} has no prices.", param_hint="--limit-price")
         if (briefs or side) and not task.moot.frames:

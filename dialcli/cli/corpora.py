@@ -1,13 +1,10 @@
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from dialcli.cli import completing
 from dialcli.cli.options import JsonOption, WorkspaceOption, given_task, inherited, open_workspace
 from dialcli.errors import DialError
-
-if TYPE_CHECKING:
-    from dialcli.workspace import Workspace
 
 app = typer.Typer()
 CorpusArgument = Annotated[
@@ -46,23 +43,14 @@ def list_corpora(context: typer.Context, workspace: WorkspaceOption = None, as_j
 def remove(
     context: typer.Context, corpus: CorpusArgument, workspace: WorkspaceOption = None, as_json: JsonOption = False
 ) -> None:
-    """Remove a corpus, with its labels and candidates. Runs, rehearsals and ratings stay."""
+    """Remove a corpus, with all that was made from its text. Runs, rehearsals and ratings stay."""
     from dialcli.cli import output
+    from dialcli.workspace.removal import remove_corpus
 
-    opened = open_workspace(context)
-    found = opened.corpora.get(corpus)
-    opened.corpora.remove(found.name)
-    runs = opened.runs.readable()
-    # A run that cannot be read now may be restored, and need its task.
-    if len(runs) == sum(len(opened.runs.versions(name)) for name in opened.runs.names()):
-        opened.task_files.keep_only({*(run.record.task for run in runs), *_other_tasks(opened)})
-    kept = [run.reference for run in runs if run.record.corpus == found.name]
-    if inherited(context, "as_json"):
-        output.print_json({"removed": found.name, "dialogues": len(found.entries), "runs": kept})
-    else:
-        output.say(f"Removed {found.name} and its {len(found.entries):,} dialogues.")
-        if kept:
-            output.say(f"These runs learnt from it, and stay: {', '.join(kept)}. See `dialcli runs remove`.")
+    count, remaining = remove_corpus(open_workspace(context), corpus)
+    facts = {"removed": corpus, "dialogues": count} | vars(remaining)
+    said = f"Removed {corpus} and its {count:,} dialogues."
+    output.removed(facts, said, remaining.notes("it"), as_json=bool(inherited(context, "as_json")))
 
 
 @app.command()
@@ -91,6 +79,7 @@ def task(
         alike = (given.task.game, given.task.dimensions) == (base.game, base.dimensions)
         if given.task.extends != base.extends and not alike:
             raise DialError(f"{corpus} is for the task {base.extends}. Ingest its files anew to make it {new}.")
+        opened.require_writable()
         opened.corpora.set_task(found.name, reference := given.stored_in(opened))
         note(f"{found.name} now has the task {reference}. Its runs keep theirs: train again to use it.")
     tables = whole_tables(reference) if whole else own_tables(reference)
@@ -98,9 +87,3 @@ def task(
         output.print_json({"corpus": found.name, "task": reference, "tables": tables})
     elif new is None:
         output.print_line(as_toml(tables).encode())
-
-
-def _other_tasks(workspace: "Workspace") -> set[str]:
-    from dialcli.rehearsal.session import tasks_rehearsed
-
-    return {*workspace.corpora.tasks().values(), *tasks_rehearsed(workspace.rehearsals)}

@@ -90,7 +90,7 @@ def demo(
         screen.show(replace(report, results=headline))
 
     step(6, "Question counsel in fictional cases that the agent has not seen")
-    loader = Loader(opened, corpus.name, device, keeps_embeddings=True)
+    loader = Loader(opened, corpus.name, device, run.sources)
     questions = []
     for exchange in _exchanges(
         Speaker(load_task(corpus.task), model, loader.embedder, loader.ranker(run.name), candidates=_CANDIDATES),

@@ -46,6 +46,7 @@ def generate_candidates(
 
     started, part = time.monotonic(), _parse_shard(shard)
     opened = open_workspace(context)
+    opened.require_writable()
     found = opened.corpora.get(corpus)
     if not (entries := found.select(split, domain or None)):
         raise DialError(f"The {split} split has no such dialogue. Leave out --split or --domain.")

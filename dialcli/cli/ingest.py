@@ -49,7 +49,8 @@ def ingest(
     column: Annotated[
         list[str] | None,
         typer.Option(
-            metavar="ROLE=NAME", help="The column for id, speaker, text, transcript, context, goal, domain or date."
+            metavar="ROLE=NAME",
+            help="The column for id, speaker, text, transcript, context, goal, domain, date, case or split.",
         ),
     ] = None,
     format: Annotated[
@@ -57,6 +58,9 @@ def ingest(
         typer.Option(metavar="NAME", help="By default told from each file.", autocompletion=completing.formats),
     ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what would be read, and store nothing.")] = False,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Let the files replace what is stored under their ids, whatever it says.")
+    ] = False,
     scdb: Annotated[str | None, typer.Option(metavar="FILE", help="The Supreme Court Database, for domains.")] = None,
     terms: Annotated[str | None, typer.Option(metavar="A-B", help="Only these Oyez terms, as in 2010-2020.")] = None,
     workspace: WorkspaceOption = None,
@@ -96,6 +100,7 @@ def ingest(
         terms=years,
         agents=agents,
         columns=columns,
+        replacing=replace,
     )
     _note_skipped(done.skipped)
     if as_json:
@@ -112,6 +117,8 @@ def summary(done: "Ingested") -> dict[str, object]:
         "turns": done.corpus.turns,
         "added": done.added,
         "merged": done.merged,
+        "replaced": done.replaced,
+        "removed": done.removed,
         "domains": done.corpus.domains,
         "skipped": done.skipped,
         "task": done.corpus.task,

@@ -73,9 +73,12 @@ def label(
         task = load_task(open_workspace(context).corpora.get(corpus).task if corpus else BENCH_TASK)
         return _label_lines(open_labeller(task, None), task)
     started, opened = time.monotonic(), open_workspace(context)
-    found = with_acts(opened, opened.corpora.get(corpus), device)
+    opened.require_writable()
+    found = opened.corpora.get(corpus)
+    if not load_task(found.task).repertoire.acts:
+        found = with_acts(opened, found, found.select("train"), device)
     task, dialogues = load_task(found.task), list(opened.corpora.read(found, spread(found.entries, limit)))
-    done = label_dialogues(opened, found.name, dialogues, open_labeller(task, opened.embeddings))
+    done = label_dialogues(opened, found.name, dialogues, open_labeller(task, opened.embeddings(found.sources)))
     labels = [each for by_turn in done.values() for each in by_turn.values()]
     counts = {
         kind: Counter(filter(None, map(attrgetter(kind), labels))).most_common()

@@ -22,6 +22,7 @@ def merge(
     for folder in (folder for folder in folders if not (folder / DATABASE).is_file()):
         raise DialError(f"{folder} is no workspace. Give the folders that the shards had as --workspace.")
     opened, added, foreign = open_workspace(context), 0, 0
+    opened.require_writable()
     for folder in folders:
         with closing(Workspace(folder)) as other:
             new, unknown = merge_candidates(other, opened)

@@ -56,12 +56,12 @@ def pull(
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Fetch a GGUF, or convert a Llama checkpoint to one."""
-    from dialcli.backends import catalog
+    """Fetch a GGUF, or convert a Llama or SmolLM3 checkpoint to one."""
+    from dialcli.backends import pulling
     from dialcli.cli import output
 
-    wanted = catalog.to_pull(model)
-    path = catalog.pull(wanted)
+    wanted = pulling.to_pull(model)
+    path = pulling.pull(wanted)
     if inherited(context, "as_json"):
         output.print_json(_summary(wanted))
     else:
@@ -83,7 +83,8 @@ def remove(
     if model not in known:
         raise unknown("model", model, known)
     was_here = known[model].path.exists()
-    known[model].path.unlink(missing_ok=True)
+    for part in catalog.parts_of(known[model].path):
+        part.unlink(missing_ok=True)
     if inherited(context, "as_json"):
         output.print_json({"removed": [model] * was_here})
     else:

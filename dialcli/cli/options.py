@@ -93,21 +93,22 @@ def choose_llm(
         model = find_llm(workspace, name)
         require_named(model, setting("llm", flag))
     else:
-        from dialcli.backends.llama_loading import choose_device
+        from dialcli.backends.llama_loading import choose_device, free_gigabytes
 
-        model = catalog.default(on_gpu=choose_device(device) == "cuda")
+        model = catalog.default(free_gigabytes(choose_device(device)))
     if model.needs_consent:
         ready = ", ".join(name for name, other in catalog.known().items() if not other.needs_consent)
-        download = f"{model.title} is a download of {model.gigabytes:g} GB, under the {model.licence}."
-        permit(download, yes=yes, remedy=f"run `dialcli models pull {model.name}`, or give --llm one of: {ready}")
+        permit(model.download, yes=yes, remedy=f"run `dialcli models pull {model.name}`, or give --llm one of: {ready}")
     return model
 
 
 def require_named(model: "Model", given: str | None) -> None:
-    if model.is_elsewhere and given != model.name:
+    from dialcli.backends.served import destination_of
+
+    if model.is_served and given != model.name and (destination := destination_of(model.name)).is_elsewhere:
         raise DialError(
-            f"This would send your text to {model.name}, which the command does not name. "
-            "Give that address with --llm to allow it, or give --llm a local model."
+            f"This would send your text to {destination.place}, which the command does not name. "
+            f"Give --llm '{model.name}' to allow it, or give --llm a local model."
         )
 
 
@@ -135,5 +136,10 @@ def open_llm(
 
 
 def permit(download: str, *, yes: bool, remedy: str = "or give --llm a smaller model") -> None:
-    if not (yes or (sys.stdin.isatty() and typer.confirm(f"{download} Fetch it?", err=True))):
+    if not confirmed(f"{download} Fetch it?", yes=yes):
         raise DialError(f"{download} Add --yes, {remedy}.")
+
+
+def confirmed(question: str, *, yes: bool) -> bool:
+    """Nothing prompts without a terminal."""
+    return yes or (sys.stdin.isatty() and typer.confirm(question, err=True))

@@ -11,7 +11,7 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from dialcli.progress import printable
+from dialcli.progress import note, printable
 
 _WIDTH_IN_A_FILE = 200
 
@@ -45,3 +45,10 @@ def table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     for row in rows:
         grid.add_row(*(printable(str(cell)) for cell in row))
     console().print(grid)
+
+
+def removed(facts: object, said: str, notes: Sequence[str], *, as_json: bool) -> None:
+    """What stays is said to scripts too."""
+    print_json(facts) if as_json else say(said)
+    for line in notes:
+        note(line) if as_json else say(line)

@@ -29,7 +29,7 @@ def rank(
     from dialcli.cli import output
     from dialcli.ingest.stdin_lines import read_choices
 
-    ranker = Loader(open_workspace(context), corpus, device, keeps_embeddings=False).ranker(run)
+    ranker = Loader(open_workspace(context), corpus, device).ranker(run)
     for choice in read_choices(sys.stdin.buffer):
         [scores] = ranker.score([choice])
         output.print_json({"scores": scores, "best": scores.index(max(scores))})

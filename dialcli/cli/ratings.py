@@ -42,16 +42,18 @@ def ratings(
     from dialcli.evaluation.rating_files import read_ratings, write_ratings
     from dialcli.evaluation.rating_summary import summarise
     from dialcli.progress import note
+    from dialcli.workspace.removal import remove_ratings
 
     given, notes = read_ratings(file) if file else ([], [])
     verdicts = []
     if store or not file:
-        stored = open_workspace(context).ratings
+        opened = open_workspace(context)
+        stored = opened.ratings
         if store:
             new, changed = stored.add(given, str(file), replacing=replace)
             notes.append(f"Imported {file}: {new} new, {changed} replaced, {len(given) - new - changed} already there.")
         if remove is not None:
-            notes.append(f"Removed {stored.remove(remove)} ratings by {remove}.")
+            notes.append(f"Removed {remove_ratings(opened, remove)} ratings by {remove}.")
         given, verdicts = stored.all(), stored.verdicts()
     if export and not given:
         raise DialError("There are no ratings to export. Make some with `dialcli eval --tui`.")

@@ -1,10 +1,9 @@
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from dialcli.cli.options import JsonOption, WorkspaceOption, inherited, open_workspace
+from dialcli.cli.options import JsonOption, WorkspaceOption, confirmed, inherited, open_workspace
 from dialcli.errors import DialError
 
 if TYPE_CHECKING:
@@ -30,7 +29,7 @@ def list_rehearsals(context: typer.Context, workspace: WorkspaceOption = None, a
     from dialcli.rehearsal.session import Rehearsal
 
     store = open_workspace(context).rehearsals
-    found = [Rehearsal.open(store, id) for id in store.ids()]
+    found = list(Rehearsal.readable(store, store.ids()))
     if inherited(context, "as_json"):
         output.print_json({"rehearsals": list(map(_summary, found))})
     elif found:
@@ -108,19 +107,16 @@ def remove(
 ) -> None:
     """Remove for good, with all that was kept from their briefs."""
     from dialcli.cli import output
+    from dialcli.workspace.removal import remove_rehearsals
 
     if bool(numbers) == everything:
         raise typer.BadParameter("give numbers from `dialcli rehearsals`, or --all.")
-    store = open_workspace(context).rehearsals
+    opened = open_workspace(context)
+    store = opened.rehearsals
     ids = sorted(set(map(store.find, numbers))) if numbers else store.ids()
-    if (
-        everything
-        and ids
-        and not yes
-        and not (sys.stdin.isatty() and typer.confirm(f"Remove all {len(ids)}?", err=True))
-    ):
+    if everything and ids and not confirmed(f"Remove all {len(ids)}?", yes=yes):
         raise DialError("Nothing was removed. Add --yes to remove every rehearsal for good.")
-    store.erase(ids)
+    remove_rehearsals(opened, ids)
     if inherited(context, "as_json"):
         output.print_json({"removed": ids})
     else:

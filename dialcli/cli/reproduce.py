@@ -79,7 +79,9 @@ def rol(
     # A wrong judge or folder is refused now, not after the training.
     if judge_llm:
         choose_llm(opened, judge_llm, device, yes=yes)
-    study = Study.prepare(Loader(opened, source.name, device, keeps_embeddings=True), source, task, plan, far)
+    study = Study.prepare(
+        Loader(opened, source.name, device, source.sources | (far or source).sources), source, task, plan, far
+    )
     folder = folder or Path(f"rol-{source.name}{'-quick' * quick}")
     folder.mkdir(parents=True, exist_ok=True)
     study.run()
@@ -115,7 +117,7 @@ def parl(
     speaker = cache(partial(open_llm, opened, llm, device, yes=yes))
     speaker()
     folder.mkdir(parents=True, exist_ok=True)
-    loader = Loader(opened, source.name, device, keeps_embeddings=True)
+    loader = Loader(opened, source.name, device, source.sources)
     study = Study.run(loader, source, speaker, steps, limit)
     claims = list(report.claims(study))
     found = {"runs": [run.reference for run in study.runs.values()], "simulated": study.simulated}
@@ -160,7 +162,7 @@ def dual(
     speaker = cache(partial(open_llm, opened, base.name, device, yes=True))
     asked = Request("dual", device=device, open_llm=speaker, llm=base.name, permit=partial(permit, yes=yes))
     judge = partial(open_llm, opened, judge_llm, device, yes=True) if judge_llm else None
-    study = Study.run(Loader(opened, source.name, device, keeps_embeddings=True), source, plan, asked, judge)
+    study = Study.run(Loader(opened, source.name, device, source.sources), source, plan, asked, judge)
     claims = list(report.claims(study))
     found = {name: getattr(study, name) for name in ("plan", "simulated", "judged", "valued", "curves")}
     _show(context, report.write(study, claims, folder), claims, found | {"runs": list(study.rows)})

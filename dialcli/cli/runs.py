@@ -3,7 +3,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from dialcli.cli import completing
-from dialcli.cli.options import JsonOption, WorkspaceOption, inherited, open_workspace
+from dialcli.cli.options import JsonOption, WorkspaceOption, confirmed, inherited, open_workspace
+from dialcli.errors import DialError
 
 if TYPE_CHECKING:
     from dialcli.workspace.runs import Run
@@ -71,16 +72,26 @@ def show(
 
 @app.command()
 def remove(
-    context: typer.Context, run: RunArgument, workspace: WorkspaceOption = None, as_json: JsonOption = False
+    context: typer.Context,
+    run: RunArgument,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Remove several versions without asking.")] = False,
+    workspace: WorkspaceOption = None,
+    as_json: JsonOption = False,
 ) -> None:
-    """Remove a version, or all versions of a name."""
+    """Remove a version, or all versions of a name, with all that was made from them."""
     from dialcli.cli import output
+    from dialcli.workspace.removal import remove_runs
 
-    removed = open_workspace(context).runs.remove(run)
-    if inherited(context, "as_json"):
-        output.print_json({"removed": removed})
-    else:
-        output.say(f"Removed {', '.join(removed)}.")
+    opened = open_workspace(context)
+    references = opened.runs.references(run)
+    if len(references) > 1 and not confirmed(f"Remove all {len(references)} versions of {run}?", yes=yes):
+        raise DialError(
+            f"Nothing was removed: {run} has {len(references)} versions. Name one, as in {references[0]}, "
+            "or add --yes to remove all."
+        )
+    remaining, as_json = remove_runs(opened, references), bool(inherited(context, "as_json"))
+    said = f"Removed {', '.join(references)}."
+    output.removed({"removed": references} | vars(remaining), said, remaining.notes("it"), as_json=as_json)
 
 
 def _summary(run: "Run") -> dict[str, object]:

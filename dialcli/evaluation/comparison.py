@@ -28,13 +28,14 @@ def compare(
         if (read := Name.read(workspace, name)).voice or read.mind in (*PROMPTED, RULES):
             raise DialError(f"{name} only speaks, so it is measured in conversation. Add --simulate or --judge.")
     cases = HeldOutCases.select(workspace, names, asked, speaking=False)
-    loader = Loader(workspace, cases.corpus.name, device, keeps_embeddings=True)
+    # Only the corpus's own text is encoded here, so its embeddings outlive the runs.
+    loader = Loader(workspace, cases.corpus.name, device, cases.corpus.sources)
     parts = {name: loader.parts(name) for name in names}
     planners = {name: each.planner for name, each in parts.items() if each.planner}
     for name in [name for name, its in planners.items() if its.task.repertoire.labels != cases.task.repertoire.labels]:
-        problem = f"{name} plans other acts than those that {cases.corpus.name} now has"
+        problem = f"{name} plans other acts than those that {cases.corpus.name} is measured with"
         if not parts[name].ranker:
-            raise DialError(f"{problem}. Train it again on that.")
+            raise DialError(f"{problem}. Train it again on that, or fix the acts with `dialcli corpora task`.")
         cases.notes.append(f"{problem}, so only its ranker is measured.")
         del planners[name]
     if not agents and not planners:
@@ -47,7 +48,7 @@ def compare(
         from dialcli.evaluation.plans import ActValues, plan_values
 
         rows += plan_values(planners, ActValues.fit(dialogues, cases, loader))
-    return Report(cases.corpus.name, asked.split, next(iter(parts)), cases.notes).with_rows(rows)
+    return cases.report(next(iter(parts))).with_rows(rows)
 
 
 def newest_run(workspace: Workspace, corpus: str | None) -> list[str]:

@@ -49,7 +49,7 @@ def converse(
     def speakers() -> list[StoredSpeaker]:
         return [StoredSpeaker.named(name, cases.task, setting.open_llm(), loader, setting.seed) for name in names]
 
-    report, simulations = Report(cases.corpus.name, asked.split, names[0], cases.notes), list[Simulation]()
+    report, simulations = cases.report(names[0]), list[Simulation]()
     if setting.rounds is None:
         setting = replace(setting, rounds=TURNS if cases.task.dimensions else _ROUNDS)
     if cases.task.dimensions and (setting.rounds or not setting.open_judge):
@@ -77,7 +77,7 @@ def converse(
             raise unknown("--partner for this task", setting.partner, (LLM, "real"))
         report, simulations = _simulated(report, speakers(), cases, asked.limit or _SIMULATED_CASES, loader, setting)
     if setting.open_judge:
-        judge = Judge(cases.task, setting.open_judge(), workspace.outputs)
+        judge = Judge(cases.task, setting.open_judge(), loader.outputs)
         report = _judged(report, speakers, cases, asked.limit or _JUDGED_CASES, judge, setting.pairs)
     return report, simulations
 
@@ -103,7 +103,7 @@ def _cast(
     own = newest or [RULES] if task.dimensions else [*newest, RULES, "random"] if match_of(task) else []
     names = list(dict.fromkeys(agents or own or (*(newest if task.own_acts else [BENCH]), *PLAIN_SPEAKERS)))
     cases = HeldOutCases.select(workspace, names, asked, speaking=not own)
-    return names, cases, Loader(workspace, cases.corpus.name, setting.device, keeps_embeddings=True)
+    return names, cases, Loader(workspace, cases.corpus.name, setting.device, cases.sources)
 
 
 def _simulated(
@@ -118,11 +118,13 @@ def _simulated(
         for dialogue in dialogues:
             for agent in agents:
                 played[agent.name].append(stage.argue(agent, dialogue, found[dialogue.id], advance))
-    rows, rounds, bands = simulation_scores.reach(played, found, loader.embedder)
+    rows, rounds, bands = simulation_scores.reach(played, found, loader.embedder, cases.home)
     if cases.task.repertoire.acts:
-        rows += simulation_scores.act_divergences(played, cases.task, small_labeller(cases.task, loader.embedder))
-    rows += simulation_scores.workings(played)
-    rows += simulation_scores.ranker_leads(played, cases.task, loader.embedder)
+        rows += simulation_scores.act_divergences(
+            played, cases.task, small_labeller(cases.task, loader.embedder), cases.home
+        )
+    rows += simulation_scores.workings(played, cases.home)
+    rows += simulation_scores.ranker_leads(played, cases.task, loader.embedder, cases.home)
     return replace(report.with_rows(rows), rounds=rounds, bands=bands), [
         each for simulations in played.values() for each in simulations
     ]
@@ -146,8 +148,8 @@ def _judged(
         return report
     asked = items.gather(at, agents(), cases.task)
     said = {turn.system: [item.turns[place].text for item in asked] for place, turn in enumerate(asked[0].turns[:-1])}
-    report = report.with_rows(list(judging.scores(judge, at, said)))
+    report = report.with_rows(list(judging.scores(judge, at, said, cases.home)))
     if not pairs:
         return report
-    cases.workspace.ratings.save_verdicts(items.verdicts(judge, asked))
+    cases.workspace.ratings.save_verdicts(items.verdicts(judge, asked), cases.sources)
     return replace(report, pairwise=list(judging.tallies(judge, at, said)))

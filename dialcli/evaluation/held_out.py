@@ -1,17 +1,20 @@
 """The cases that none of the compared agents has seen."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from dialcli.agents.names import runs_of
 from dialcli.backends.tuned import run_behind
 from dialcli.dialogue import Dialogue
-from dialcli.errors import DialError
-from dialcli.methods import BENCH
+from dialcli.errors import DialError, listed
+from dialcli.evaluation.report import Report
+from dialcli.methods import BENCH, PLANNERS
 from dialcli.tasks import Task, load_task
 from dialcli.workspace import Workspace
 from dialcli.workspace.entries import Corpus, Entry, spread
+from dialcli.workspace.origins import Sources
 from dialcli.workspace.runs import Run
+from dialcli.workspace.seen import seen_cases
 
 
 @dataclass(frozen=True)
@@ -34,26 +37,38 @@ class HeldOutCases:
     split: str
     entries: list[Entry]
     home: set[str]
+    """The domains that count as trained on. Empty if none was left out, or none is here."""
     notes: list[str]
+    sources: Sources
+    """All that an agent's words may come from."""
 
     @classmethod
     def select(cls, workspace: Workspace, agents: Sequence[str], asked: Selection, *, speaking: bool) -> "HeldOutCases":
         runs = [run for name in agents for run in runs_of(workspace, name, speaking=speaking)]
-        known = workspace.corpora.tasks()
+        named, known = [run for name in agents for run in runs_of(workspace, name)], workspace.corpora.tasks()
         own = [run.record.corpus for run in runs if run.name != BENCH]
         own += [run.record.corpus for run in runs if run.record.corpus in known]
-        corpus = workspace.corpora.get(asked.corpus or next(iter(own), None))
+        corpus = _with_own_acts(workspace.corpora.get(asked.corpus or next(iter(own), None)), runs)
         corpus.select(domains=asked.domains)
-        home = set(asked.domains or next((run.record.domains for run in runs), ()))
-        if not home & set(corpus.domains) or home >= set(corpus.domains):
-            home = set()
-        entries, notes = _unseen(corpus, asked.split, [*runs, *filter(None, [run_behind(workspace, asked.llm)])])
-        notes += dict.fromkeys(
-            f"{run.name} was trained on {', '.join(sorted(abroad))}, which here counts as out of domain."
-            for run in runs
-            if home and not speaking and (abroad := set(run.record.domains) - home)
+        home = _home(workspace, corpus, asked.domains, next(iter(named), None))
+        runs += filter(None, [run_behind(workspace, asked.llm)])
+        # Splits move as a corpus grows, so a run may have met what is now held out.
+        seen = seen_cases(workspace.corpora, corpus, runs, validated=asked.split == "test")
+        entries = [entry for entry in corpus.select(asked.split) if entry.case not in seen]
+        left_out = len(corpus.select(asked.split)) - len(entries)
+        notes = [f"{left_out} {asked.split} dialogues are left out, because a run has seen their cases."] * bool(
+            left_out
         )
-        return cls(workspace, corpus, asked.split, entries, home, notes)
+        notes += dict.fromkeys(
+            f"{run.name} was trained on {listed(sorted(abroad))}, which here counts as out of domain."
+            for run in runs
+            if home and (abroad := set(run.record.domains) & set(corpus.domains) - home)
+        )
+        sources = corpus.sources.union(*(run.sources for run in runs if run.name != BENCH))
+        return cls(workspace, corpus, asked.split, entries, home, notes, sources)
+
+    def report(self, first_agent: str) -> Report:
+        return Report(self.corpus.name, self.split, first_agent, self.notes, home=sorted(self.home))
 
     @property
     def task(self) -> Task:
@@ -80,11 +95,19 @@ class HeldOutCases:
         return DialError(" ".join([problem, *self.notes, "Ingest more dialogues, or longer ones."]))
 
 
-def _unseen(corpus: Corpus, split: str, runs: Sequence[Run]) -> tuple[list[Entry], list[str]]:
-    """Splits move as a corpus grows, so a run may have met what is now held out."""
-    met = [run.record.trained_on | (run.record.validated_on if split == "test" else {}) for run in runs]
-    seen = {case for dialogues in met for case in corpus.cases_with(dialogues)}
-    entries = corpus.select(split)
-    unseen = [entry for entry in entries if entry.case not in seen]
-    left_out = len(entries) - len(unseen)
-    return unseen, [f"{left_out} {split} dialogues are left out, because a run has seen their cases."] * bool(left_out)
+def _home(workspace: Workspace, corpus: Corpus, asked: Sequence[str], first: Run | None) -> set[str]:
+    home, domains = set(asked or (first.record.domains if first else ())), set(corpus.domains)
+    if not home & domains:
+        return set()
+    if first and not asked and first.name != BENCH and first.record.corpus in workspace.corpora.tasks():
+        # What it left out of its own corpus counts, also where this one has only the domains that it knows.
+        domains |= set(workspace.corpora.get(first.record.corpus).domains)
+    return home if domains - home else set()
+
+
+def _with_own_acts(corpus: Corpus, runs: Sequence[Run]) -> Corpus:
+    """Found acts differ from run to run, so the first planner of this corpus is measured with its own."""
+    given = load_task(corpus.given_task)
+    planners = (run.record for run in runs if run.record.method in PLANNERS and run.record.corpus == corpus.name)
+    own = next((each.task for each in planners if load_task(each.task).extends == given.extends), None)
+    return replace(corpus, task=own) if own and given.own_acts and not given.repertoire.acts else corpus

@@ -1,7 +1,7 @@
 """Checks a judge on planted pairs, and only then lets it score agents at real moments."""
 
 import random
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -58,7 +58,9 @@ def check(judge: Judge, at: Sequence[Decision]) -> JudgeCheck:
     return JudgeCheck(judge.model.name, all(trial.passed for trial in trials), trials)
 
 
-def scores(judge: Judge, at: Sequence[Decision], said: Mapping[str, Sequence[str]]) -> Iterator[Result]:
+def scores(
+    judge: Judge, at: Sequence[Decision], said: Mapping[str, Sequence[str]], home: Collection[str]
+) -> Iterator[Result]:
     """`said` holds each agent's turn at each moment. The overall score is the mean of those that a moment has."""
     every = np.full((len(judge.task.judging.scores), len(at), len(said)), np.nan)
     for place, rubric in enumerate(judge.task.judging.scores):
@@ -67,10 +69,10 @@ def scores(judge: Judge, at: Sequence[Decision], said: Mapping[str, Sequence[str
             given = np.reshape(judge.each(f"Scoring {rubric}", lambda each: judge.score(*each), asked), (len(rows), -1))
             every[place, rows] = given
             yield from estimates(
-                rubric, dict(zip(said, given.T, strict=True)), [at[row].dialogue for row in rows], bounds=SCALE
+                rubric, dict(zip(said, given.T, strict=True)), [at[row].dialogue for row in rows], home, SCALE
             )
     overall = dict(zip(said, np.nanmean(every, axis=0).T, strict=True))
-    yield from estimates(OVERALL, overall, [moment.dialogue for moment in at])
+    yield from estimates(OVERALL, overall, [moment.dialogue for moment in at], home)
 
 
 def tallies(judge: Judge, at: Sequence[Decision], said: Mapping[str, Sequence[str]]) -> Iterator[Tally]:

@@ -63,7 +63,7 @@ def tournament(
     partner = partner or match.partners[0]
     if partner not in (*match.partners, LLM):
         raise unknown("--partner for this task", partner, (*match.partners, LLM))
-    task, outputs = cases.task, cases.workspace.outputs
+    task, outputs = cases.task, loader.outputs
     writing = [name for name in names if Name.read(cases.workspace, name).only_prompts]
 
     def writer(name: str) -> Agent:

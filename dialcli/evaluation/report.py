@@ -147,6 +147,8 @@ class Report:
     judge: JudgeCheck | None = None
     pairwise: list[Tally] = field(default_factory=list)
     tendencies: list[Tendency] = field(default_factory=list)
+    home: list[str] = field(default_factory=list)
+    """The domains that count as trained on, if any was left out."""
 
     def with_rows(self, rows: Sequence[Result]) -> "Report":
         """Only the first agent's leads are kept."""

@@ -22,7 +22,9 @@ class Check:
 
     def __str__(self) -> str:
         found = "could not be measured" if self.value is None else f"has {self.value:.4f}"
-        return f"{'Met' if self.met else 'Missed'}: {self.requirement}; {self.agent} {found} {SUBSETS[self.subset]}."
+        remedy = " Hold out cases of another domain, or train on all." * (self.value is None and self.subset != "all")
+        outcome = "Met" if self.met else "Missed"
+        return f"{outcome}: {self.requirement}; {self.agent} {found} {SUBSETS[self.subset]}.{remedy}"
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,7 @@ class Requirement:
         return f"{self.metric}{self.comparison}{self.threshold:g}"
 
     def check(self, report: Report) -> Check:
-        subset = next(iter(report.subsets), "all")
+        subset = "out_of_domain" if report.home else "all"
         wanted = report.first_agent, subset, self.metric
         value = next((each.value for each in report.results if (each.agent, each.subset, each.metric) == wanted), None)
         met = value is not None and _COMPARISONS[self.comparison](value, self.threshold)

@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 
-from dialcli import __version__
 from dialcli.agents.loading import Loader
 from dialcli.backends.llm import LanguageModel
 from dialcli.dialogue import NO_CUE, Agent, Cue, Dialogue, Move, State, Turn
@@ -35,7 +34,7 @@ class StoredSpeaker:
     @classmethod
     def named(cls, name: str, task: Task, model: LanguageModel, loader: Loader, seed: int) -> "StoredSpeaker":
         load = partial(loader.speaker, name, task, model, seed)
-        return cls(name, (loader.key(name, task, model), seed), load, loader.workspace.outputs)
+        return cls(name, (loader.key(name, task, model), seed), load, loader.outputs)
 
     def respond(self, state: State, cue: Cue = NO_CUE) -> Move:
         return self.outputs.remembered("move", (self.key, state), Move, lambda: self._agent.respond(state))
@@ -59,7 +58,6 @@ class Stage:
     ) -> Simulation:
         attorney = Attorney(dialogue, topics, self.task, self.loader.embedder, self.partner_model)
         key = (
-            __version__,
             dialogue.turns,
             self.task.key,
             self.partner_model and self.partner_model.key,
@@ -71,9 +69,7 @@ class Stage:
             if moves:
                 state = State(dialogue.context, tuple(turns))
                 answer = partial(attorney.answer, state, self.seed)
-                turns.append(
-                    Turn("partner", self.loader.workspace.outputs.remembered("answer", (key, state), str, answer))
-                )
+                turns.append(Turn("partner", self.loader.outputs.remembered("answer", (key, state), str, answer)))
             moves.append(agent.respond(State(dialogue.context, tuple(turns))))
             turns.append(Turn("agent", moves[-1].text))
             advance(1)

@@ -2,14 +2,14 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
 from functools import partial
 
 import numpy as np
 
 from dialcli.dialogue import Dialogue, Label, Move
-from dialcli.evaluation.estimates import estimates
+from dialcli.evaluation.estimates import estimates, subsets_of
 from dialcli.evaluation.report import METRICS, Bands, Difference, Result, Rounds
 from dialcli.evaluation.simulation import Simulation
 from dialcli.experience.embeddings import Embedder
@@ -26,7 +26,7 @@ ByAgent = Mapping[str, Sequence[Simulation]]
 
 
 def reach(
-    simulations: ByAgent, topics: Mapping[str, Sequence[Topic]], embedder: Embedder
+    simulations: ByAgent, topics: Mapping[str, Sequence[Topic]], embedder: Embedder, home: Collection[str]
 ) -> tuple[list[Result], Rounds, Bands]:
     """Coverage and marginal relevance at the end, and their means after each round."""
     curves: defaultdict[str, defaultdict[str, list[list[float]]]] = defaultdict(lambda: defaultdict(list))
@@ -44,7 +44,9 @@ def reach(
     rows = [
         row
         for metric, by_agent in curves.items()
-        for row in estimates(metric, {agent: np.array(values)[:, -1] for agent, values in by_agent.items()}, dialogues)
+        for row in estimates(
+            metric, {agent: np.array(values)[:, -1] for agent, values in by_agent.items()}, dialogues, home
+        )
     ]
     rounds: Rounds = {metric: {} for metric in curves}
     bands: Bands = {metric: {} for metric in curves}
@@ -59,22 +61,24 @@ def reach(
     return rows, rounds, bands
 
 
-def act_divergences(simulations: ByAgent, task: Task, labeller: Labeller) -> Iterator[Result]:
+def act_divergences(simulations: ByAgent, task: Task, labeller: Labeller, home: Collection[str]) -> Iterator[Result]:
     """Against the real acts of the same cases, both read from the text. A simulated turn that is no act counts too."""
     first, *others = simulations
     real = np.array([_real_kinds(each.dialogue, task, labeller) for each in simulations[first]])
-    size = sum(len(each.moves) for each in simulations[first])
+    sizes = np.array([len(each.moves) for each in simulations[first]])
     for metric, stripped in (("act_divergence", False), ("act_divergence_no_openers", True)):
         said = {
             agent: np.array([_kinds(labeller.label(_moments(each, stripped)), task) for each in played])
             for agent, played in simulations.items()
         }
-        for agent, counts in said.items():
-            found = bootstrapped(partial(_divergence, counts, real), len(real), size, (0, 1))
-            yield Result(agent, "all", metric, **asdict(found))
-        for other in others:
-            gap = bootstrapped(partial(_divergence_gap, said[first], said[other], real), len(real), size, (-1, 1))
-            yield Difference(first, "all", metric, **asdict(gap), against=other)
+        for subset, kept in subsets_of([each.dialogue for each in simulations[first]], home).items():
+            shape = int(kept.sum()), int(sizes[kept].sum())
+            for agent, counts in said.items():
+                found = bootstrapped(partial(_divergence, counts[kept], real[kept]), *shape, (0, 1))
+                yield Result(agent, subset, metric, **asdict(found))
+            for other in others:
+                gap = partial(_divergence_gap, said[first][kept], said[other][kept], real[kept])
+                yield Difference(first, subset, metric, **asdict(bootstrapped(gap, *shape, (-1, 1))), against=other)
 
 
 def _divergence(said: np.ndarray, real: np.ndarray, cases: np.ndarray) -> float:
@@ -85,7 +89,7 @@ def _divergence_gap(said: np.ndarray, other: np.ndarray, real: np.ndarray, cases
     return _divergence(said, real, cases) - _divergence(other, real, cases)
 
 
-def workings(simulations: ByAgent) -> Iterator[Result]:
+def workings(simulations: ByAgent, home: Collection[str]) -> Iterator[Result]:
     """How the guards and the pressing went, for the agents that have them."""
     for agent, played in simulations.items():
         moves = [(each.dialogue, move) for each in played for move in each.moves]
@@ -103,10 +107,10 @@ def workings(simulations: ByAgent) -> Iterator[Result]:
         }
         for metric, rows in counted.items():
             dialogues, values = zip(*rows, strict=True)
-            yield from estimates(metric, {agent: np.array(values, float)}, dialogues)
+            yield from estimates(metric, {agent: np.array(values, float)}, dialogues, home)
 
 
-def ranker_leads(simulations: ByAgent, task: Task, embedder: Embedder) -> Iterator[Result]:
+def ranker_leads(simulations: ByAgent, task: Task, embedder: Embedder, home: Collection[str]) -> Iterator[Result]:
     """What the ranker's own favourite has over a random survivor, in each turn that had a choice."""
     for agent, played in simulations.items():
         dialogues, leads = [], []
@@ -128,7 +132,7 @@ def ranker_leads(simulations: ByAgent, task: Task, embedder: Embedder) -> Iterat
                     leads.append(worth[np.argmax(list(move.scores.values()))] - worth.mean(axis=0))
                     dialogues.append(each.dialogue)
         for metric, values in zip(("ranker_lead_realism", "ranker_lead_relevance"), np.array(leads).T, strict=False):
-            yield from estimates(metric, {agent: values}, dialogues)
+            yield from estimates(metric, {agent: values}, dialogues, home)
 
 
 def _question(simulation: Simulation) -> str:

@@ -58,7 +58,7 @@ def compare_prompts(
     cases = _new_to_the_heads(cases)
     dialogues = _answered(cases.dialogues(None), limit or _DIALOGUES, cases)
     model = open_llm()
-    hearing = Hearing(User(task, model.untuned, seed), cases.workspace.outputs, rounds)
+    hearing = Hearing(User(task, model.untuned, seed), loader.outputs, rounds)
 
     def steered(name: str, policy: Policy) -> Steered:
         shared = model if loader.parts(name).steerer else loader.voices.of(leader, model)
@@ -79,7 +79,7 @@ def compare_prompts(
             cases.notes.append(f"FED is left out. {reason}")
     partner = f"in {rounds} turns with a simulated user" if rounds else "to the real conversations"
     cases.notes.append(f"{loader.voices.of(leader, model).name} replied {partner}.")
-    report = Report(cases.corpus.name, cases.split, names[0], cases.notes).with_rows(rows)
+    report = cases.report(names[0]).with_rows(rows)
     tendencies = [each for name in said for each in _tendencies(name, agents[name].policy, said[name], cases)]
     return replace(report, tendencies=tendencies), list(_simulations(said)) if rounds else []
 

@@ -33,7 +33,7 @@ def compare_losses(
     """A tuned model that is named alone is compared with the one that it was tuned from."""
     names = list(dict.fromkeys(agents))
     cases = HeldOutCases.select(workspace, names, asked, speaking=False)
-    loader = Loader(workspace, cases.corpus.name, device, keeps_embeddings=True)
+    loader = Loader(workspace, cases.corpus.name, device, cases.sources)
     speakers = {}
     for name in names:
         if (mind := Name.read(workspace, name).mind) not in _PROMPTS:
@@ -51,11 +51,11 @@ def compare_losses(
     def loss(speaker: Vanilla, turn: Decision) -> float:
         messages, said = speaker.messages(turn.state), [cases.task.plain(turn.text)]
         shaped_by = speaker.model.key, messages, said
-        return workspace.outputs.remembered(
+        return loader.outputs.remembered(
             "surprise", shaped_by, list[float], lambda: speaker.model.surprise(messages, said)
         )[0]
 
     found = [[loss(each, turn) for each in speakers.values()] for turn in progress.each("Reading real turns", turns)]
     earned = dict(zip(speakers, np.array(found).T, strict=True))
     rows = estimates("turn_loss", earned, [turn.dialogue for turn in turns], cases.home)
-    return Report(cases.corpus.name, asked.split, names[0], cases.notes).with_rows(list(rows))
+    return cases.report(names[0]).with_rows(list(rows))

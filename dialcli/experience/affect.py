@@ -41,7 +41,9 @@ class Affect:
 
     @cached_property
     def key(self) -> str:
-        return digest({name: zlib.crc32(head.weights.tobytes()) for name, head in self.heads.items()})
+        return digest(
+            {name: zlib.crc32(head.weights.tobytes()) for name, head in self.heads.items()}, self.embedder.encoder.key
+        )
 
     def emotions(self, texts: Sequence[str]) -> np.ndarray:
         """[text, emotion]: probabilities, in the task's order."""

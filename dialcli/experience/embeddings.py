@@ -11,6 +11,8 @@ from dialcli.backends.encoder import Encoder
 from dialcli.experience import mapping
 from dialcli.workspace.caches import EmbeddingStore
 
+_ROUNDING = 0.01
+
 
 @dataclass(frozen=True)
 class Vectors:
@@ -35,7 +37,8 @@ class Embedder:
         vectors = mapping.zeros((len(rows), self.encoder.width), np.float16)
         missing = []
         for text in filter(None, rows):
-            if self._store and (stored := self._store.get(self._key(text))) is not None:
+            stored = self._store.get(self._key(text)) if self._store else None
+            if stored is not None and _is_whole(stored, self.encoder.width):
                 vectors[rows[text]] = stored
             else:
                 missing.append(text)
@@ -54,3 +57,9 @@ class Embedder:
 
     def _key(self, text: str) -> str:
         return hashlib.blake2b(f"{self.encoder.key}{text}".encode(), digest_size=16).hexdigest()
+
+
+def _is_whole(vector: np.ndarray, width: int) -> bool:
+    """A damaged one is seldom still a unit vector."""
+    wide = vector.astype(np.float32)
+    return len(wide) == width and bool(abs(wide @ wide - 1) < _ROUNDING)

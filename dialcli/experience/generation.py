@@ -13,7 +13,7 @@ from dialcli.dialogue import State
 from dialcli.errors import DialError
 from dialcli.experience.decisions import Decision, decisions
 from dialcli.experience.prompts import fitted_prompt
-from dialcli.files import digest
+from dialcli.files import code_digest, digest
 from dialcli.tasks import Task, load_task
 from dialcli.workspace import Workspace
 from dialcli.workspace.entries import Corpus, Entry
@@ -67,6 +67,7 @@ def generate(
     chosen = chosen[part * len(chosen) // parts : (part + 1) * len(chosen) // parts]
     keys = [
         digest(
+            code_digest(),
             corpus.name,
             each.key,
             model.key,

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,7 @@ from dialcli.experience.embeddings import Embedder
 from dialcli.tasks import Task, load_task
 from dialcli.tasks.loading import as_toml, merged, own_tables
 from dialcli.workspace import Workspace
-from dialcli.workspace.entries import Corpus, spread
+from dialcli.workspace.entries import Corpus, Entry, spread
 
 _MOST_DIALOGUES = 2000
 _MOST_TURNS = 6000
@@ -45,20 +46,23 @@ _EMPTY_WORDS = ENGLISH_STOP_WORDS - {"back", "fire", "bill", "system"} | {
 }
 
 
-def with_acts(workspace: Workspace, corpus: Corpus, device: str | None) -> Corpus:
-    """If its task leaves the acts open, they are found in the training split and become part of its task."""
-    task = load_task(corpus.task)
+def with_acts(workspace: Workspace, corpus: Corpus, entries: Sequence[Entry], device: str | None) -> Corpus:
+    """If the task that it was given leaves the acts open, they are found in these dialogues and in no others."""
+    task = load_task(corpus.given_task)
     if not task.own_acts or task.repertoire.acts:
         return corpus
-    dialogues = list(workspace.corpora.read(corpus, spread(corpus.select("train"), _MOST_DIALOGUES)))
-    acts = induce(dialogues, task, Embedder(Encoder(device_flag=device), workspace.embeddings))
+    workspace.require_writable()
+    dialogues = list(workspace.corpora.read(corpus, spread(entries, _MOST_DIALOGUES)))
+    acts = induce(dialogues, task, Embedder(Encoder(device_flag=device), workspace.embeddings(corpus.sources)))
     tables = merged(own_tables(task.name), {"repertoire": {"acts": acts}})
-    workspace.corpora.set_task(corpus.name, workspace.task_files.put(corpus.name, as_toml(tables)))
-    progress.note(
-        f"Found {len(acts)} acts in {corpus.name}: {', '.join(acts)}.\n"
-        f"To see or edit them: dialcli corpora task {corpus.name} > task.toml"
-    )
-    return workspace.corpora.get(corpus.name)
+    reference = workspace.task_files.put(corpus.name, as_toml(tables))
+    if reference != corpus.task:
+        workspace.corpora.set_task(corpus.name, reference, given=task.name)
+        progress.note(
+            f"Found {len(acts)} acts in {corpus.name}: {', '.join(acts)}.\n"
+            f"To see or edit them: dialcli corpora task {corpus.name} > task.toml"
+        )
+    return replace(corpus, task=reference)
 
 
 def induce(dialogues: Sequence[Dialogue], task: Task, embedder: Embedder) -> dict[str, dict[str, Any]]:

@@ -69,9 +69,8 @@ class SmallLabeller:
 
     @cached_property
     def key(self) -> str:
-        return digest(
-            {name: zlib.crc32(head.weights.tobytes()) for name, head in self.heads.items()}, _names(self.task)
-        )
+        weights = {name: zlib.crc32(head.weights.tobytes()) for name, head in self.heads.items()}
+        return digest(weights, _names(self.task), self.task.actions, self.embedder.encoder.key)
 
     def prepare(self, dialogues: Sequence[Dialogue]) -> None:
         self.embedder.embed(self.task.plain(turn.text) for dialogue in dialogues for turn in dialogue.turns)

@@ -11,9 +11,11 @@ from dialcli.experience.example_labeller import ExampleLabeller
 from dialcli.experience.exchanges import Exchange, exchanges
 from dialcli.experience.labeller import Moment, SmallLabeller
 from dialcli.experience.llm_labeller import LlmLabeller
+from dialcli.files import code_digest, digest
 from dialcli.tasks import Task
 from dialcli.workspace import Workspace
 from dialcli.workspace.labels import ByTurn
+from dialcli.workspace.origins import of_corpora
 
 
 class Labeller(Protocol):
@@ -38,7 +40,8 @@ def label_dialogues(
     workspace: Workspace, corpus: str, dialogues: Sequence[Dialogue], labeller: Labeller
 ) -> dict[str, ByTurn]:
     """A label for every turn of the agent, by dialogue id. Each dialogue is stored as soon as it is done."""
-    stored = ((each.id, workspace.labels.get(corpus, each.id, labeller.name, labeller.key)) for each in dialogues)
+    key = digest(code_digest(), labeller.key)
+    stored = ((each.id, workspace.labels.get(corpus, each.id, labeller.name, key)) for each in dialogues)
     labels = {id: found for id, found in stored if found is not None}
     missing = [dialogue for dialogue in dialogues if dialogue.id not in labels]
     labeller.prepare(missing)
@@ -46,7 +49,7 @@ def label_dialogues(
         numbers = [number for number, turn in enumerate(dialogue.turns) if turn.role == "agent"]
         found = labeller.label([Moment.at(dialogue.turns, number) for number in numbers])
         labels[dialogue.id] = dict(zip(numbers, found, strict=True))
-        workspace.labels.put(corpus, dialogue.id, labeller.name, labeller.key, labels[dialogue.id])
+        workspace.labels.put(corpus, dialogue.id, labeller.name, key, labels[dialogue.id])
     return labels
 
 
@@ -72,6 +75,6 @@ def labelled_exchanges(
     }
     if prefer_llm:
         progress.note(f"{len(labels)} of {len(dialogues)} dialogues have labels from `dialcli label --labeller llm`.")
-    small = small_labeller(task, Embedder(Encoder(device_flag=device), workspace.embeddings))
+    small = small_labeller(task, Embedder(Encoder(device_flag=device), workspace.embeddings(of_corpora(corpus))))
     labels |= label_dialogues(workspace, corpus, [each for each in dialogues if each.id not in labels], small)
     return [found for each in dialogues for found in exchanges(each, labels[each.id], task, whole=whole)]

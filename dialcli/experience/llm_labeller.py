@@ -25,7 +25,7 @@ class LlmLabeller:
 
     @property
     def key(self) -> str:
-        return digest(self.model.key, self.task.repertoire)
+        return digest(self.model.key, self.task.repertoire, self.task.roles)
 
     def prepare(self, dialogues: Sequence[Dialogue]) -> None:
         if turns := sum(turn.role == "agent" for dialogue in dialogues for turn in dialogue.turns):

@@ -7,7 +7,7 @@ from typing import IO
 import numpy as np
 from numpy.typing import DTypeLike
 
-from dialcli.settings import cache_folder
+from dialcli.settings import scratch_folder
 
 _HELD_BYTES = 32 << 20
 
@@ -15,7 +15,7 @@ _HELD_BYTES = 32 << 20
 def zeros(shape: tuple[int, ...], kind: DTypeLike) -> np.ndarray:
     if (size := math.prod(shape) * np.dtype(kind).itemsize) <= _HELD_BYTES:
         return np.zeros(shape, kind)
-    with tempfile.TemporaryFile(dir=_folder()) as file:
+    with tempfile.TemporaryFile(dir=scratch_folder()) as file:
         # Written out, so that a full disk is an error here and not a crash at some later page.
         for start in range(0, size, _HELD_BYTES):
             file.write(bytes(min(_HELD_BYTES, size - start)))
@@ -24,10 +24,4 @@ def zeros(shape: tuple[int, ...], kind: DTypeLike) -> np.ndarray:
 
 
 def spool() -> IO[bytes]:
-    return tempfile.SpooledTemporaryFile(_HELD_BYTES, dir=_folder())
-
-
-def _folder() -> str:
-    """Not the system's temporary folder, which is often memory."""
-    cache_folder().mkdir(parents=True, exist_ok=True)
-    return str(cache_folder())
+    return tempfile.SpooledTemporaryFile(_HELD_BYTES, dir=scratch_folder())

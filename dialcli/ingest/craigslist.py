@@ -11,7 +11,7 @@ from dialcli.dialogue import Split
 from dialcli.ingest import splits
 from dialcli.ingest.negotiation import MOVES, Event, Negotiation, to_dialogue
 from dialcli.ingest.reader import Found, Reader, beginning, text_of
-from dialcli.ingest.sources import File, Skipped, stream
+from dialcli.ingest.sources import File, Skipped, whole
 from dialcli.tasks.bargain.prices import amount
 
 CODALAB = "https://worksheets.codalab.org/rest/bundles"
@@ -140,7 +140,7 @@ class CraigslistReader(Reader):
 
 def download(base: str) -> Iterator[File | Skipped]:
     for part, bundle in BUNDLES.items():
-        for file in stream(f"{base.rstrip('/')}/{bundle}", lambda path: path.suffix == ".json"):
+        for file in whole(f"{base.rstrip('/')}/{bundle}", lambda path: path.suffix == ".json"):
             # The addresses do not say which part they hold.
             yield replace(file, name=f"{part}.json") if isinstance(file, File) else file
 

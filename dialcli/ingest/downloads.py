@@ -4,8 +4,11 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from dialcli.ingest import craigslist, oyez
-from dialcli.ingest.sources import CUT_SHORT, File, Skipped, Wanted, stream
+from dialcli.ingest.sources import CutShort, File, Skipped, Wanted, whole
 from dialcli.settings import setting
+
+_OYEZ_BYTES = 365_000_000
+"""GitHub packs the archive as it sends it, and so names no size."""
 
 
 @dataclass(frozen=True)
@@ -15,19 +18,19 @@ class _Download:
 
 
 def _oyez(address: str, wanted: Wanted) -> Iterator[File | Skipped]:
-    return stream(address, lambda path: oyez.FileName.parse(path.name) is not None and wanted(path))
+    return whole(address, lambda path: oyez.FileName.parse(path.name) is not None and wanted(path), _OYEZ_BYTES)
 
 
 def _dailydialog(address: str, wanted: Wanted) -> Iterator[File | Skipped]:
     for part in ("train", "validation", "test"):
-        yield from stream(f"{address.rstrip('/')}/{part}.zip", wanted)
+        yield from whole(f"{address.rstrip('/')}/{part}.zip", wanted)
 
 
 DOWNLOADS = {
     "oyez": _Download(oyez.MIRROR, _oyez),
     "craigslist": _Download(craigslist.CODALAB, lambda address, _: craigslist.download(address)),
     "empathetic": _Download(
-        "https://dl.fbaipublicfiles.com/parlai/empatheticdialogues/empatheticdialogues.tar.gz", stream
+        "https://dl.fbaipublicfiles.com/parlai/empatheticdialogues/empatheticdialogues.tar.gz", whole
     ),
     # A copy: its authors' own address no longer answers.
     "dailydialog": _Download("https://huggingface.co/datasets/roskoN/dailydialog/resolve/main", _dailydialog),
@@ -35,7 +38,7 @@ DOWNLOADS = {
 
 
 def download(name: str, wanted: Wanted) -> Iterator[File | Skipped]:
-    for file in DOWNLOADS[name].files(setting(f"{name}_url") or DOWNLOADS[name].address, wanted):
-        if isinstance(file, Skipped) and file.reason.startswith(CUT_SHORT):
-            file = Skipped(file.source, f"{file.reason}; try again, or set DIALCLI_{name.upper()}_URL to a copy")
-        yield file
+    try:
+        yield from DOWNLOADS[name].files(setting(f"{name}_url") or DOWNLOADS[name].address, wanted)
+    except CutShort as error:
+        raise CutShort(error.source, error.cause, f"Try again, or set DIALCLI_{name.upper()}_URL to a copy") from error

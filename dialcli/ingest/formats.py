@@ -1,9 +1,11 @@
 """The readers, and which of them takes each file of the sources."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
-from dialcli.errors import DialError, unknown
+from dialcli.errors import DialError, listed, unknown
 from dialcli.ingest.craigslist import CraigslistReader
 from dialcli.ingest.dailydialog import DailyDialogReader
 from dialcli.ingest.dialogue_lines import DialogueLinesReader
@@ -11,7 +13,7 @@ from dialcli.ingest.downloads import DOWNLOADS, download
 from dialcli.ingest.empathetic import EmpatheticReader
 from dialcli.ingest.oyez import FileName, OyezReader
 from dialcli.ingest.reader import Found, Reader
-from dialcli.ingest.sources import File, Skipped, is_url, stream
+from dialcli.ingest.sources import File, Skipped, is_url, whole
 from dialcli.ingest.transcripts.captions import CaptionsReader
 from dialcli.ingest.transcripts.chats import ChatReader
 from dialcli.ingest.transcripts.convokit import DERIVED, ConvoKitReader
@@ -49,7 +51,24 @@ def read(
     terms: range | None = None,
     columns: Mapping[str, str] | None = None,
 ) -> Iterator[Item]:
-    """Each dialogue or failure, with its reader if it has one."""
+    """Each dialogue or failure, with its reader if it has one. A source that is missing or cut short is an error."""
+    if missing := [each for each in sources if not (each in DOWNLOADS or is_url(each) or Path(each).exists())]:
+        raise DialError(f"There is no such file or folder: {listed(missing)}. Nothing was stored. Check the path.")
+    files = set[str]()
+    for reader, item in _read(sources, format, terms, columns, files):
+        yield reader, replace(item, file=_file_of(item.source, files)) if isinstance(item, Found) else item
+
+
+def _file_of(source: str, files: Collection[str]) -> str:
+    """A source goes on from its file with a sheet or a line."""
+    beginnings = [source[: mark.start()] for mark in re.finditer(", |:|$", source)]
+    return next((each for each in reversed(beginnings) if each in files), source)
+
+
+def _read(
+    sources: Sequence[str], format: str | None, terms: range | None, columns: Mapping[str, str] | None, files: set[str]
+) -> Iterator[Item]:
+    """Each file that is read is added to `files`."""
     if format is not None and format not in READERS:
         raise unknown("format", format, READERS)
     readers = [make(columns) for name, make in READERS.items() if format in (None, name)]
@@ -58,6 +77,7 @@ def read(
         if isinstance(file, Skipped):
             yield None, file
             continue
+        files.add(file.source)
         may_stray = file.suffix in _NOTES and file.source not in sources
         for reader, item in _fed(file, readers, forced=bool(format) and not (may_stray and readers[0].corpus)):
             of_a_data_set = bool(reader and reader.corpus)
@@ -115,7 +135,5 @@ def _files(sources: Sequence[str], readers: list[Reader], terms: range | None) -
     for source in paths:
         if source in DOWNLOADS and not Path(source).exists():
             yield from download(source, wanted)
-        elif not is_url(source) and not Path(source).exists():
-            yield Skipped(source, "no such file or folder")
         elif in_terms(PurePosixPath(source)):
-            yield from stream(source, wanted)
+            yield from whole(source, wanted)

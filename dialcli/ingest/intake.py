@@ -14,6 +14,7 @@ from dialcli.ingest.sources import Skipped, is_url
 from dialcli.ingest.transcripts import speakers
 from dialcli.tasks import Task, load_task
 from dialcli.tasks.loading import USUAL_BASE
+from dialcli.workspace.corpora import turns_digest
 
 LONGEST_TURN = 200_000
 """Characters."""
@@ -28,6 +29,7 @@ class Taken:
     dialogue: Dialogue
     task: Task
     reader: Reader
+    file: str
 
 
 @dataclass
@@ -48,6 +50,8 @@ class Intake:
     """The first dialogue that has no agent."""
     unassigned: Counter[str] = field(default_factory=Counter)
     """The turns of each speaker in such dialogues."""
+    passed_over: set[str] = field(default_factory=set)
+    """The digests of such dialogues."""
     _agents: set[str] = field(default_factory=set)
     _notes: defaultdict[str, dict[str, None]] = field(default_factory=lambda: defaultdict(dict))
     _count: int = 0
@@ -99,11 +103,12 @@ class Intake:
             turns = speakers.with_agents(turns, self.agents)
         elif not reader.names_roles:
             turns = speakers.with_evident_agents(turns, task)
-        taken = Taken(item.source, replace(item.dialogue, turns=turns), task, reader)
+        taken = Taken(item.source, replace(item.dialogue, turns=turns), task, reader, item.file)
         if item.note:
             self._notes[item.note][re.sub(r", (?:line|row|record) \d+$", "", item.source)] = None
         if (self.agents or not reader.names_roles) and not speakers.has_agent(turns):
             self.unassigned.update(turn.speaker for turn in turns)
+            self.passed_over.add(turns_digest(turns))
             self.uncast = self.uncast or [taken]
             return Skipped(item.source, _NO_AGENT)
         self._agents.update(turn.speaker for turn in turns if turn.role == "agent")

@@ -14,6 +14,7 @@ import msgspec
 
 from dialcli import progress
 from dialcli.dialogue import Dialogue, Turn
+from dialcli.errors import listed
 from dialcli.ingest.cleaning import UNKNOWN_SPEAKER, html_to_text, mend
 from dialcli.ingest.reader import Found, Reader
 from dialcli.ingest.sources import File, Skipped
@@ -157,7 +158,7 @@ class OyezReader(Reader):
 
     def finish(self) -> Iterator[Found | Skipped]:
         if self._waiting:
-            progress.note(f"Read without a case file, so with no context or conclusion: {', '.join(self._waiting)}")
+            progress.note(f"Read without a case file, so with no context or conclusion: {listed(self._waiting)}")
         for stem in list(self._waiting):
             yield from (_read(waiting, _Case(name=None)) for waiting in self._waiting.pop(stem))
         for stem, source in self._unheard.items():

@@ -1,21 +1,33 @@
 """Sources in, a stored corpus out."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from contextlib import closing
+from dataclasses import dataclass
 
 from dialcli import progress
 from dialcli.dialogue import Dialogue
-from dialcli.files import digest, lock_beside
-from dialcli.ingest import copies
-from dialcli.ingest.intake import Intake, Taken
+from dialcli.ingest.arrivals import Arrivals
+from dialcli.ingest.corrections import Corrections
+from dialcli.ingest.intake import Intake
+from dialcli.ingest.merging import Merger
 from dialcli.ingest.oyez import OyezReader
 from dialcli.ingest.scdb import SupremeCourtDatabase
 from dialcli.ingest.sources import Skipped
 from dialcli.tasks.loading import GivenTask
-from dialcli.workspace import Workspace
-from dialcli.workspace.corpora import CorpusStore
+from dialcli.workspace import Workspace, removal
+from dialcli.workspace.corpus_writer import CorpusWriter
 from dialcli.workspace.entries import Corpus
+
+_NOTES = {
+    "guessed": "The domains of {:,} dialogues were guessed by the shipped classifier; {why}.",
+    "renamed": "{:,} dialogues have the id of another, and get a suffix. If they correct those, add --replace.",
+    "recast": "{:,} stored dialogues have other speakers or roles now.",
+    "revised": "{:,} stored dialogues have another case, date, split, title, context or goal now.",
+    "replaced": "{:,} stored dialogues were replaced by their corrected text.",
+    "dropped": "{:,} stored dialogues were removed, as their file no longer gives them.",
+    "near_copies": "{:,} cases hold a near copy of another's dialogue, and share its split.",
+    "overruled": "{:,} dialogues are not in the split that they name: their case, or a near copy, is in a later one.",
+}
 
 
 @dataclass(frozen=True)
@@ -26,6 +38,8 @@ class Ingested:
     """Copies of dialogues that were read before in the same call."""
     skipped: list[Skipped]
     notes: list[str]
+    replaced: int
+    removed: int
 
 
 def ingest(
@@ -39,50 +53,58 @@ def ingest(
     terms: range | None = None,
     agents: Sequence[str] = (),
     columns: Mapping[str, str] | None = None,
+    replacing: bool = False,
 ) -> Ingested:
-    database, store = SupremeCourtDatabase(scdb) if scdb else None, workspace.corpora
-    before = {name: len(store.get(name).entries) for name in store.tasks()}
+    """All is read first, and then stored in one transaction, so a failure leaves the workspace as it was."""
+    workspace.require_writable()
+    store = workspace.corpora
     intake = Intake(sources, store.tasks(), corpus, task.task if task else None, format, terms, agents, columns or {})
-    ids, counts = Counter[str](), Counter[str]()
-    storing = lock_beside(workspace.folder / "dialogues")
-    for taken in intake:
-        corpus = intake.corpus
-        assert corpus
-        # Or another ingest could take the id between the look and the write.
-        with storing:
-            dialogue = _reconciled(store, corpus, taken, counts)
-            if reason := store.conflict(corpus, dialogue):
-                intake.skipped.append(Skipped(taken.source, reason))
-                continue
-            known = (database and database.domain(dialogue)) or dialogue.domain
-            # The classifier knows only fields of law.
-            guess = not known and taken.task.extends == OyezReader.task
-            counts["guessed"] += guess
-            domain = _guessed(dialogue) if guess else known or "others"
-            reference = task.stored_in(workspace) if task and not ids else taken.task.extends
-            if store.put(corpus, reference, replace(dialogue, domain=domain), domain_guessed=not known):
-                ids[dialogue.id] += 1
-            else:
-                intake.skipped.append(
-                    Skipped(taken.source, "already stored with another context or goal, which is kept")
-                )
-    intake.require_any()
-    stored = store.get(intake.corpus)
-    if task and task.text:
-        store.set_task(stored.name, task.stored_in(workspace))
-    store.set_splits(stored.name)
+    with closing(Arrivals(workspace.folder)) as arrivals:
+        guessed = _read(intake, arrivals, SupremeCourtDatabase(scdb) if scdb else None)
+        name = intake.corpus
+        assert name
+        with workspace.database.transaction():
+            writer = CorpusWriter(workspace.database, name, intake.held[name])
+            before = set(writer.digests())
+            stale = Corrections(writer, arrivals.by_file, intake.passed_over, replacing=replacing)
+            for id in stale.replaced | stale.dropped:
+                writer.delete(id)
+            merger = Merger(writer, stale.rewritten, intake.skipped)
+            for arrival in arrivals:
+                merger.take(arrival)
+            merger.finish()
+            if writer.withdrawn:
+                writer.forget_what_was_made()
+            if task and task.text:
+                store.set_task(name, task.stored_in(workspace))
+            splits = store.assign_splits(name)
+            stored = store.get(name)
+    counts = {"guessed": guessed, **merger.counts, "replaced": len(stale.replaced), "dropped": len(stale.dropped)}
+    counts |= {"near_copies": splits.near_copies, "overruled": splits.overruled}
     why = "--scdb does not cover them" if scdb else "--scdb would give the recorded ones"
-    said = {
-        "guessed": f"The domains of {{:,}} dialogues were guessed by the shipped classifier; {why}.",
-        "renamed": "{:,} dialogues have the id of another, and get a suffix; they share its split.",
-        "recast": "{:,} stored dialogues have other speakers or roles now.",
-    }
-    notes = [*intake.notes, *(said[kind].format(count) for kind, count in counts.items() if count)]
+    notes = [*intake.notes, *(_NOTES[kind].format(count, why=why) for kind, count in counts.items() if count)]
+    if writer.withdrawn:
+        notes += removal.withdraw_text(workspace, name, writer.withdrawn).notes("the old text")
+    elif counts.get("revised"):
+        workspace.database.erase_deleted()
     for note in notes:
         progress.note(note)
-    stored = store.get(stored.name)
-    added = len(stored.entries) - before.get(stored.name, 0)
-    return Ingested(stored, added, ids.total() - len(ids), intake.skipped, notes)
+    added = max(0, len(stored.entries) - len(before - stale.dropped))
+    merged = merger.taken.total() - len(merger.taken)
+    return Ingested(stored, added, merged, intake.skipped, notes, len(stale.replaced), len(stale.dropped))
+
+
+def _read(intake: Intake, arrivals: Arrivals, database: SupremeCourtDatabase | None) -> int:
+    """Return how many domains the classifier guessed."""
+    guessed = 0
+    for taken in intake:
+        known = (database and database.domain(taken.dialogue)) or taken.dialogue.domain
+        # The classifier knows only fields of law.
+        guess = not known and taken.task.extends == OyezReader.task
+        arrivals.add(taken, _guessed(taken.dialogue) if guess else known or "others", domain_guessed=not known)
+        guessed += guess
+    intake.require_any()
+    return guessed
 
 
 def _guessed(dialogue: Dialogue) -> str:
@@ -90,24 +112,3 @@ def _guessed(dialogue: Dialogue) -> str:
     from dialcli.ingest.domain_classifier import shipped_classifier
 
     return shipped_classifier().predict(dialogue)
-
-
-def _reconciled(store: CorpusStore, corpus: str, taken: Taken, counts: Counter[str]) -> Dialogue:
-    """With a stored dialogue of the same id: it may be a fuller copy, have other roles, or be another altogether."""
-    dialogue, stored = taken.dialogue, store.stored(corpus, taken.dialogue.id)
-    texts = [turn.text for turn in dialogue.turns]
-    if stored and not taken.reader.names_roles and [turn.text for turn in stored.turns] != texts:
-        # Two tables both count from 1, and two folders both hold visit.txt.
-        counts["renamed"] += 1
-        dialogue = replace(dialogue, id=f"{dialogue.id}~{digest(texts)[:6]}", case=dialogue.case or dialogue.id)
-        stored = store.stored(corpus, dialogue.id)
-    if stored is None or stored.turns == dialogue.turns:
-        return dialogue
-    if [turn.text for turn in stored.turns] == texts:
-        counts["recast"] += 1
-        store.replace_turns(corpus, replace(dialogue, goal=None))
-    elif copies.differ_only_in_moves(stored, dialogue):
-        if copies.fullness(dialogue) <= copies.fullness(stored):
-            return replace(dialogue, turns=stored.turns)
-        store.replace_turns(corpus, dialogue)
-    return dialogue

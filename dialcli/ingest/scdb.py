@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dialcli.dialogue import Dialogue
 from dialcli.errors import DialError
 from dialcli.files import as_text
-from dialcli.ingest.sources import File, Skipped, stream
+from dialcli.ingest.sources import File, Skipped, whole
 from dialcli.ingest.tables import NoHeader, find_table
 
 _ISSUES = {
@@ -47,7 +47,7 @@ def docket_key(docket: str) -> str:
 class SupremeCourtDatabase:
     def __init__(self, source: str) -> None:
         self._domains: dict[tuple[int, str], str] = {}
-        for file in stream(source, lambda path: path.suffix.lower() == ".csv"):
+        for file in whole(source, lambda path: path.suffix.lower() == ".csv"):
             if isinstance(file, Skipped):
                 raise DialError(f"--scdb {file.source} {file.reason}. Check the path, or download it again.")
             for key, domain in _rows(file):

@@ -1,13 +1,11 @@
 """Streams the files of a source: a file, a folder, a tar, a zip or a URL. Nothing is unpacked to disk."""
 
-import http.client
 import io
 import lzma
-import shutil
+import os
 import tarfile
 import tempfile
 import urllib.parse
-import urllib.request
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -15,23 +13,22 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
-from dialcli import progress
+from dialcli import downloads, progress
+from dialcli.errors import DialError
+from dialcli.settings import scratch_folder
 
 MAX_FILE_BYTES = 1 << 30
 MAX_UNPACKED_BYTES = 20 << 30
-CUT_SHORT = "cannot be read to its end"
 _ZIPS_THAT_ARE_FILES = (".docx", ".xlsx", ".xlsm", ".ods", ".odt", ".pages", ".numbers")
 _TAR_ENDINGS = (".tar", ".tgz", ".tar.gz", ".tar.xz", ".txz", ".tar.bz2")
 _PACKED_STARTS = (b"\x1f\x8b", b"\xfd7zXZ", b"BZh")
 _READ_ERRORS = (
-    OSError,
+    *downloads.ERRORS,
     EOFError,
     tarfile.TarError,
     zipfile.BadZipFile,
     lzma.LZMAError,
     zlib.error,
-    http.client.HTTPException,
-    ValueError,  # a malformed URL
     RuntimeError,  # zipfile's word for an encrypted member
 )
 
@@ -68,18 +65,24 @@ def is_url(source: str) -> bool:
     return source.startswith(("http://", "https://"))
 
 
-def stream(source: str, wanted: Wanted) -> Iterator[File | Skipped]:
-    """Yield the source's files. Within a folder or an archive, only those that are `wanted`."""
+class CutShort(DialError):
+    def __init__(self, source: str, cause: object, remedy: str = "Check it, or fetch it again") -> None:
+        self.source, self.cause = source, cause
+        super().__init__(f"{source} cannot be read to its end: {cause}. Nothing was stored. {remedy}.")
+
+
+def whole(source: str, wanted: Wanted, usual_size: int | None = None) -> Iterator[File | Skipped]:
+    """Yield the source's files, or raise. Within a folder or an archive, only those that are `wanted`."""
     try:
         if is_url(source):
-            yield from _download(source, wanted)
+            yield from _download(source, wanted, usual_size)
         elif Path(source).is_dir():
             yield from _walk(Path(source), wanted)
         else:
             with Path(source).open("rb") as opened:
                 yield from _unpack(source, Path(source).name, opened, Path(source).stat().st_size, wanted)
     except _READ_ERRORS as error:
-        yield Skipped(source, f"{CUT_SHORT}: {error}")
+        raise CutShort(source, error) from error
 
 
 def _walk(folder: Path, wanted: Wanted) -> Iterator[File | Skipped]:
@@ -88,25 +91,32 @@ def _walk(folder: Path, wanted: Wanted) -> Iterator[File | Skipped]:
 
     paths = [path for path in sorted(folder.rglob("*")) if _is_listed(path.relative_to(folder).as_posix(), is_read)]
     for path in progress.each(f"Reading {folder.name}", paths):
-        if path.is_file():
-            yield from stream(str(path), wanted)
+        given = 0
+        try:
+            for file in whole(str(path), wanted) if path.is_file() else ():
+                given += 1
+                yield file
+        except CutShort as error:
+            # Half an archive would be half a corpus. One that gave nothing is a bad file like any other.
+            if given:
+                raise
+            yield Skipped(str(path), f"cannot be read: {error.cause}")
 
 
-def _download(url: str, wanted: Wanted) -> Iterator[File | Skipped]:
+def _download(url: str, wanted: Wanted, usual_size: int | None) -> Iterator[File | Skipped]:
     name = PurePosixPath(urllib.parse.unquote(urllib.parse.urlsplit(url).path)).name
-    with urllib.request.urlopen(url, timeout=60) as response:
-        yield from _unpack(url, name, response, response.length, wanted)
+    with tempfile.TemporaryFile(dir=scratch_folder()) as held:
+        downloads.download(url, name, held, usual_size=usual_size)
+        yield from _unpack(url, name, held, os.fstat(held.fileno()).st_size, wanted)
 
 
-def _unpack(
-    source: str, name: str, opened: io.BufferedReader, size: int | None, wanted: Wanted
-) -> Iterator[File | Skipped]:
+def _unpack(source: str, name: str, opened: Any, size: int | None, wanted: Wanted) -> Iterator[File | Skipped]:
     # A URL need not end in a file's name.
     start = opened.peek(8)
     if name.lower().endswith(_ZIPS_THAT_ARE_FILES):
         yield _read(source, name, opened, size)
     elif name.lower().endswith(".zip") or start.startswith(b"PK\x03\x04"):
-        yield from _unzip(source, name, opened, size, wanted)
+        yield from _unzip(source, name, opened, wanted)
     elif name.lower().endswith(_TAR_ENDINGS) or start.startswith(_PACKED_STARTS):
         with (
             progress.track(f"Reading {name}", size) as advance,
@@ -125,29 +135,21 @@ def _check_unpacked(size: int) -> None:
         raise ValueError(f"it unpacks to more than {MAX_UNPACKED_BYTES >> 30} GB; split it")
 
 
-def _unzip(source: str, name: str, opened: IO[bytes], size: int | None, wanted: Wanted) -> Iterator[File | Skipped]:
+def _unzip(source: str, name: str, opened: IO[bytes], wanted: Wanted) -> Iterator[File | Skipped]:
     """Also opens the zips within, as DailyDialog's has them, but none within those."""
-    for file in _zip_members(source, name, opened, size, lambda path: wanted(path) or path.suffix.lower() == ".zip"):
+    for file in _zip_members(source, name, opened, lambda path: wanted(path) or path.suffix.lower() == ".zip"):
         if isinstance(file, Skipped) or not file.name.lower().endswith(".zip"):
             yield file
             continue
         try:
-            yield from _zip_members(file.source, file.name, io.BytesIO(file.data), None, wanted)
+            yield from _zip_members(file.source, file.name, io.BytesIO(file.data), wanted)
         except _READ_ERRORS as error:
             yield Skipped(file.source, f"cannot be read: {error}")
 
 
-def _zip_members(
-    source: str, name: str, opened: IO[bytes], size: int | None, wanted: Wanted
-) -> Iterator[File | Skipped]:
-    if not opened.seekable():
-        # A zip's index is at its end, so a downloaded one is held, still packed, until that arrives.
-        with tempfile.TemporaryFile() as held:
-            with progress.track(f"Downloading {name}", size) as advance:
-                shutil.copyfileobj(_Counted(opened, advance), held)
-            yield from _zip_members(source, name, held, size, wanted)
-        return
-    with zipfile.ZipFile(opened) as archive:
+def _zip_members(source: str, name: str, opened: IO[bytes], wanted: Wanted) -> Iterator[File | Skipped]:
+    # A zip's index is at its end, which a pipe cannot go to.
+    with zipfile.ZipFile(opened if opened.seekable() else io.BytesIO(opened.read())) as archive:
         _check_unpacked(sum(each.file_size for each in archive.infolist()))
         members = [path for path in archive.namelist() if not path.endswith("/") and _is_listed(path, wanted)]
         for member in progress.each(f"Reading {name}", members):

@@ -1,4 +1,4 @@
-"""The split that a data set's file is named for."""
+"""The split that a file's name, or a cell, stands for."""
 
 import re
 
@@ -6,11 +6,14 @@ from dialcli.dialogue import Split
 
 _PARTS: dict[str, Split] = {
     "train": "train",
+    "training": "train",
     "dev": "validation",
+    "development": "validation",
     "val": "validation",
     "valid": "validation",
     "validation": "validation",
     "test": "test",
+    "testing": "test",
 }
 
 

@@ -16,8 +16,7 @@ from dialcli.metrics import agreement
 from dialcli.tasks import Task, load_task
 from dialcli.workspace import Workspace
 from dialcli.workspace.entries import Corpus, Entry, spread
-
-_FILE = "calibration.json"
+from dialcli.workspace.runs import CALIBRATION
 
 
 class CannotCalibrate(Exception):
@@ -53,12 +52,12 @@ class Calibration(msgspec.Struct, frozen=True):
         )
 
     def save(self, run_folder: Path) -> None:
-        with staged(run_folder / _FILE) as building:
+        with staged(run_folder / CALIBRATION) as building:
             building.write_bytes(msgspec.json.encode(self))
 
     @classmethod
     def load(cls, run_folder: Path) -> "Calibration | None":
-        path = run_folder / _FILE
+        path = run_folder / CALIBRATION
         try:
             return msgspec.json.decode(path.read_bytes(), type=cls) if path.exists() else None
         except msgspec.DecodeError as error:

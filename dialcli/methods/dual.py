@@ -176,7 +176,7 @@ class DualHierarchical(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown
         )
 
     def _logged(self, job: Job, found: Sequence[Exchange]) -> Logged:
-        judged = llm_similarity(job.open_llm(), job.workspace.outputs) if self.relevance == "llm" else None
+        judged = llm_similarity(job.open_llm(), job.workspace.outputs(job.sources)) if self.relevance == "llm" else None
         weights = Weights(self.relevance_weight, self.novelty_weight, self.succinctness_weight, self.answer_weight)
         rewards = reward_terms(found, job.task, job.embedder, judged).reward(weights, standardise=self.standardise)
         seen = [each.state for each in found], [each.previous for each in found]

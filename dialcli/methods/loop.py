@@ -1,6 +1,7 @@
 """The one training loop, with Polyak targets. It resumes after a kill, to the same result."""
 
 import math
+import zlib
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -24,6 +25,8 @@ Positive = Annotated[float, Meta(gt=0)]
 Weights = dict[str, Tensor]
 
 _STEPS_A_CHECKPOINT = 100
+_CHECKSUM_BYTES = 4
+"""After the tensors: a power cut can leave a file short, or full of zeros."""
 
 
 @dataclass(frozen=True)
@@ -109,14 +112,23 @@ def _save(path: Path, step: int, snapshots: list[Weights], stepper: Stepper) -> 
     groups = {"online": stepper.online.state_dict(), "target": stepper.target.state_dict()}
     groups |= {f"moments{number}": state for number, state in stepper.optimiser.state_dict()["state"].items()}
     groups |= {f"snapshot{number}": weights for number, weights in enumerate(snapshots)}
+    tensors = safetensors.torch.save(flattened(groups | {"done": {"steps": torch.tensor(step)}}))
     with staged(path) as building:
-        building.write_bytes(safetensors.torch.save(flattened(groups | {"done": {"steps": torch.tensor(step)}})))
+        building.write_bytes(tensors + _checksum(tensors))
+
+
+def _checksum(data: bytes) -> bytes:
+    return zlib.crc32(data).to_bytes(_CHECKSUM_BYTES)
 
 
 def _restore(path: Path, stepper: Stepper) -> tuple[int, list[Weights]]:
     if not path.exists():
         return 0, []
-    groups, optimiser = grouped(safetensors.torch.load(path.read_bytes())), stepper.optimiser
+    data = path.read_bytes()
+    if not (tensors := data[:-_CHECKSUM_BYTES]) or data[-_CHECKSUM_BYTES:] != _checksum(tensors):
+        progress.note(f"The checkpoint {path} is damaged, so this part of the training starts again.")
+        return 0, []
+    groups, optimiser = grouped(safetensors.torch.load(tensors)), stepper.optimiser
     stepper.online.load_state_dict(groups["online"])
     stepper.target.load_state_dict(groups["target"])
     optimiser.load_state_dict(optimiser.state_dict() | {"state": dict(enumerate(numbered("moments", groups)))})

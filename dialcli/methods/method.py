@@ -12,6 +12,7 @@ from dialcli.experience.embeddings import Embedder
 from dialcli.tasks import Task
 from dialcli.workspace import Workspace
 from dialcli.workspace.entries import Corpus, spread
+from dialcli.workspace.origins import Sources
 
 if TYPE_CHECKING:
     from dialcli.methods.calibration import Calibration
@@ -26,10 +27,14 @@ class Job:
     name: str
     workspace: Workspace
     corpus: Corpus
+    """Without the cases and years that are to be left out."""
+    sources: Sources
     domains: Sequence[str]
     dialogues: Sequence[Dialogue]
     """All that may be learnt from."""
     trained_on: Mapping[str, str]
+    inputs: str
+    """A digest of the code, the task and the dialogues."""
     task: Task
     embedder: Embedder
     seed: int
@@ -46,9 +51,8 @@ class Job:
     """Raises unless the download that it is told of is allowed."""
 
     def validation(self, limit: int | None = None) -> list[Dialogue]:
-        return list(
-            self.workspace.corpora.read(self.corpus, spread(self.corpus.select("validation", self.domains), limit))
-        )
+        entries = [entry for entry in self.corpus.select("validation") if entry.domain in self.domains]
+        return list(self.workspace.corpora.read(self.corpus, spread(entries, limit)))
 
 
 class Model(Protocol):

@@ -19,6 +19,7 @@ from dialcli.games import game_of
 from dialcli.methods.batches import Batch, InputTable, Scales
 from dialcli.methods.loop import Weights, flattened, grouped, numbered
 from dialcli.methods.subgoals import TopicalFeatures, TopicModel
+from dialcli.metrics.intervals import require_finite
 from dialcli.tasks import Task
 from dialcli.workspace.runs import WEIGHTS
 from dialcli_kernels.ensemble import masked_argmax
@@ -45,6 +46,7 @@ class RankingModel:
         scores = []
         for scene, batch in self._batches(choices):
             scores += scene.trimmed(self._final(batch).mean(0).cpu().numpy())
+        require_finite(np.array([score for row in scores for score in row]), "The ranker's scores")
         return scores
 
     @torch.no_grad()

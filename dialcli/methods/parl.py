@@ -9,7 +9,7 @@ import safetensors.torch
 
 from dialcli import progress
 from dialcli.backends import catalog
-from dialcli.backends.encoder import DEFAULT_ENCODER
+from dialcli.backends.encoder import DEFAULT_ENCODER, encoder_checksum
 from dialcli.backends.llm import LanguageModel, Message
 from dialcli.dialogue import Dialogue, State
 from dialcli.errors import DialError
@@ -42,7 +42,7 @@ class PromptsAsActions(sac.SoftActorCritic, frozen=True, kw_only=True, forbid_un
     opening_domain: str = ""
     """Episodes begin only with its dialogues, if there are any."""
     replay: str = ""
-    """The run whose buffer is used and added to; by default this one's."""
+    """A run whose stored conversations are learnt from, as far as they go."""
     tunes_backbone: bool = False
     backbone_steps: Count = 500
     checkpoint: str = ""
@@ -64,29 +64,34 @@ class PromptsAsActions(sac.SoftActorCritic, frozen=True, kw_only=True, forbid_un
 
     def fit(self, job: Job) -> Fitted:
         prompts = Prompts.read(Path(self.actions)) if self.actions else Prompts(job.task.dimensions)
-        openings = self._openings(job.dialogues)
+        openings, borrowed = self._openings(job.dialogues), self._borrowed(job)
         adapter, tuning, model = self._tuned(job, prompts) if self.tunes_backbone else (None, {}, job.open_llm())
         meter = Meter.shipped(job.task, job.embedder, self.coherence_encoder)
         fitted = dyme.Dyme.fit(job.dialogues, meter, job.seed, job.device, job.checkpoints / "dyme.safetensors")
         errors = fitted.errors(job.validation())
         observe = Observer(self.view, fitted, job.embedder)
+        # More steps only add to what the same policy has played.
+        settings = msgspec.structs.replace(self, steps=1, replay="")
+        encoders = job.embedder.encoder.key, encoder_checksum(self.coherence_encoder)
         replay = Replay(
-            self.replay or job.name,
+            digest(settings, job.seed, job.inputs, encoders),
+            borrowed,
             Backbone(job.task, prompts, model, job.seed),
             User(job.task, model.untuned, job.seed),
             openings,
             self.conversations,
             observe,
             self.reward,
-            job.workspace.outputs,
+            job.workspace,
+            job.sources,
         )
-        checkpoint = job.checkpoints / f"policy-{digest(replay.key, replay.name)}.safetensors"
+        checkpoint = job.checkpoints / f"policy-{replay.buffer}.safetensors"
         networks, curves = self.learn(replay.environment, job.seed, job.device, checkpoint)
         steps = curves["reward"][-1][0]
         if replay.generated < steps:
             progress.note(f"{steps - replay.generated:,} of {steps:,} steps were in the replay buffer already.")
         report = {"llm": model.name} | tuning | {"steps": steps, "generated": replay.generated, "dyme_errors": errors}
-        report["curves"] = tuning.get("curves", {}) | curves
+        report |= {"buffer": replay.buffer, "curves": tuning.get("curves", {}) | curves}
         return Fitted(Steerer(prompts, observe, networks, adapter), report=msgspec.to_builtins(report))
 
     def load(self, folder: Path, task: Task, embedder: Embedder, device: str) -> Steerer:
@@ -115,6 +120,11 @@ class PromptsAsActions(sac.SoftActorCritic, frozen=True, kw_only=True, forbid_un
         adapter.save(job.checkpoints)
         tuned = msgspec.structs.replace(catalog.find(report["llm"]), tuning=catalog.Tuning(job.name, job.checkpoints))
         return adapter, report, Llama(tuned, job.device_flag)
+
+    def _borrowed(self, job: Job) -> str | None:
+        if self.replay and "buffer" not in job.workspace.runs.get(self.replay).record.report:
+            raise DialError(f"{self.replay} has no replay buffer. Give --set replay a run of parl, or leave it out.")
+        return job.workspace.runs.get(self.replay).record.report["buffer"] if self.replay else None
 
     def _openings(self, dialogues: Sequence[Dialogue]) -> list[State]:
         wanted = [each for each in dialogues if each.domain == self.opening_domain] or dialogues

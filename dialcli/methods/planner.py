@@ -14,6 +14,7 @@ from dialcli.dialogue import Label, Plan, State
 from dialcli.experience.embeddings import Embedder
 from dialcli.experience.situations import View, situations
 from dialcli.methods.hierarchy import Hierarchy
+from dialcli.metrics.intervals import require_finite
 from dialcli.tasks import Task
 from dialcli.tasks.repertoire import Repertoire
 from dialcli.workspace.runs import WEIGHTS
@@ -89,7 +90,9 @@ class Planner:
     def chances(self, states: Tensor) -> np.ndarray:
         """[state, appraisal, act]: the policy's joint probabilities."""
         self.networks.eval()
-        return torch.cat([self._chances(part) for part in states.split(_STATES_AT_ONCE)]).cpu().numpy()
+        chances = torch.cat([self._chances(part) for part in states.split(_STATES_AT_ONCE)]).cpu().numpy()
+        require_finite(chances, "The planner's probabilities")
+        return chances
 
     @torch.no_grad()
     def estimated_reward(self, states: Tensor) -> float:

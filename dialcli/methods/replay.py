@@ -3,7 +3,7 @@
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -15,7 +15,8 @@ from dialcli.methods.dyme import Reward
 from dialcli.methods.sac import Acting, Environment, Steps
 from dialcli.methods.steerer import Observer, acts_of
 from dialcli.partners.user import TURNS, User, episodes, steps_of
-from dialcli.workspace.caches import OutputStore
+from dialcli.workspace import Workspace
+from dialcli.workspace.origins import Sources, of_buffers
 
 
 @dataclass(frozen=True)
@@ -28,34 +29,54 @@ class Episode:
 
 @dataclass
 class Replay:
-    name: str
-    """Whose buffer it is. Waves of random actions are shared by all."""
+    policy: str
+    """A digest of all that shapes the policy as it learns. Waves of random actions are shared by all."""
+    borrowed: str | None
+    """Another run's buffer, whose waves are used as far as they go."""
     backbone: Backbone
     user: User
     openings: Sequence[State]
     conversations: int
     observe: Observer
     reward: Reward
-    outputs: OutputStore
+    workspace: Workspace
+    sources: Sources
     generated: int = field(default=0, init=False)
     """Steps that were not in the buffer."""
+    _random_waves: int = field(default=0, init=False)
 
     @cached_property
     def key(self) -> str:
         return digest(self.backbone.key, self.user.key, self.openings, self.conversations)
+
+    @cached_property
+    def buffer(self) -> str:
+        return digest(self.key, self.policy, self.borrowed)
 
     @property
     def environment(self) -> Environment:
         return Environment(self.backbone.prompts.sizes, self.conversations * TURNS, self._wave)
 
     def _wave(self, number: int, act: Acting, at_random: bool) -> Steps:
-        shaped_by = self.key, None if at_random else self.name, number
         with progress.quiet():
-            played = self.outputs.remembered("replay", shaped_by, list[Episode], lambda: self._play(number, act))
+            played = self._episodes(number, act, at_random)
             states, replies = zip(*(step for each in played for step in steps_of(each.ended)), strict=True)
             rewards = self.observe.dyme.rewards(states, replies)[self.reward]
             actions = np.concatenate([each.actions for each in played])
             return Steps(self.observe(states), actions, rewards, np.arange(len(states)) % TURNS == TURNS - 1)
+
+    def _episodes(self, number: int, act: Acting, at_random: bool) -> list[Episode]:
+        play = partial(self._play, number, act)
+        if at_random:
+            self._random_waves = number + 1
+            return self.workspace.outputs(self.sources).remembered("replay", (self.key, number), list[Episode], play)
+        # With few steps fewer waves are random, and the policy that plays this one is another.
+        place, own = (
+            (self.key, self._random_waves, number),
+            self.workspace.outputs(self.sources | of_buffers(self.buffer)),
+        )
+        lent = own.get("replay", (self.borrowed, place), list[Episode]) if self.borrowed else None
+        return own.remembered("replay", (self.buffer, place), list[Episode], lambda: lent or play())
 
     def _play(self, number: int, act: Acting) -> list[Episode]:
         actions = []

@@ -14,7 +14,7 @@ import torch
 from torch import Tensor, nn
 
 from dialcli import progress
-from dialcli.backends import catalog, footprint, llama_loading
+from dialcli.backends import catalog, footprint, llama_loading, pulling
 from dialcli.backends.encoder import DEFAULT_ENCODER
 from dialcli.backends.llama import Llama
 from dialcli.backends.llm import LanguageModel, Message
@@ -124,10 +124,10 @@ class Teaching(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
             )
         billions = base.billions or Llama(base, "cpu").billions
         llama_loading.make_way(math.inf)
-        needed = footprint.require_room(base.name, billions, base.prompt_tokens, self.rank, job.device)
-        minutes = footprint.minutes(billions, draws, base.prompt_tokens, job.device)
+        needed = footprint.require_room(base.name, billions, base.usual_prompt(billions), self.rank, job.device)
+        minutes = footprint.minutes(billions, draws, base.usual_prompt(billions), job.device)
         progress.note(f"Tuning {base.label} takes about {needed:.1f} GB, and up to about {math.ceil(minutes):,} min.")
-        missing = 2 * billions * (not catalog.local_checkpoint(source)) + base.needs_consent * (base.gigabytes or 0)
+        missing = 2 * billions * (not pulling.local_checkpoint(source)) + base.needs_consent * (base.gigabytes or 0)
         if missing >= catalog.UNASKED_GIGABYTES:
             terms = base.licence or "licence of its makers"
             job.permit(f"Tuning {base.name} takes {missing:.1f} GB of downloads, under the {terms}.")

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import stdtrit
 
+from dialcli.errors import DialError
+
 _RESAMPLES = 2000
 _NO_SPREAD = 1e-12
 
@@ -66,3 +68,11 @@ def bootstrapped(statistic: Callable[[np.ndarray], float], cases: int, n: int, b
     draws = np.random.default_rng(0).integers(cases, size=(_RESAMPLES, cases))
     margin = float(stdtrit(cases - 1, 0.975) * np.std([statistic(draw) for draw in draws]))
     return Estimate(value, max(value - margin, bounds[0]), min(value + margin, bounds[1]), n, cases)
+
+
+def require_finite(values: np.ndarray, what: str) -> None:
+    """Or an argmax would pick the first, and a comparison would come out false, in silence."""
+    if not np.isfinite(values).all():
+        raise DialError(
+            f"{what} are not all finite. A run or a model is damaged, or its training diverged: make it again."
+        )

@@ -1,8 +1,6 @@
 """WordNet 3.0, from wherever it is installed, or else downloaded once."""
 
-import http.client
 import io
-import urllib.request
 import warnings
 import zipfile
 import zlib
@@ -12,7 +10,7 @@ from typing import IO, Any
 import nltk.data
 from nltk.corpus.reader.wordnet import WordNetCorpusReader, WordNetError
 
-from dialcli import progress
+from dialcli import downloads, progress
 from dialcli.errors import DialError
 from dialcli.files import lock_beside, staged
 from dialcli.settings import cache_folder, setting
@@ -87,17 +85,16 @@ def _registered(folder: Path) -> Any:
 
 def _download() -> Path:
     address, folder = setting("wordnet_url") or ADDRESS, _cached()
-    progress.note("Downloading WordNet, for METEOR.")
     try:
-        with urllib.request.urlopen(address, timeout=_PATIENCE_SECONDS) as response:
-            archive = zipfile.ZipFile(io.BytesIO(response.read()))
+        downloads.download(address, "WordNet, for METEOR", packed := io.BytesIO(), timeout=_PATIENCE_SECONDS)
+        archive = zipfile.ZipFile(packed)
         contents = {name: archive.read(f"wordnet/{name}") for name in FILES}
         folder.mkdir(parents=True, exist_ok=True)
         with lock_beside(folder):
             for name, data in contents.items():
                 with staged(folder / name) as file:
                     file.write_bytes(data)
-    except (*_BROKEN, KeyError, http.client.HTTPException) as error:
+    except (*_BROKEN, *downloads.ERRORS, KeyError) as error:
         raise DialError(
             f"METEOR needs WordNet, which was not found, and could not be fetched from {address} ({error}). {_REMEDY}"
         ) from error

@@ -1,19 +1,24 @@
 """The slow things behind a rehearsal, each loaded when it is first needed."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from dialcli import progress
-from dialcli.backends import catalog
+from dialcli.agents.names import runs_of
+from dialcli.backends import catalog, pulling
 from dialcli.backends.llm import LanguageModel
 from dialcli.backends.opening import open_model
+from dialcli.backends.served import destination_of
+from dialcli.backends.tuned import run_behind
 from dialcli.errors import DialError
+from dialcli.methods import BENCH
 from dialcli.rehearsal.matter import Papers, prepare
 from dialcli.rehearsal.record import Matter, Rules, Setup
 from dialcli.rehearsal.watching import Watched
 from dialcli.tasks import Task, load_task
 from dialcli.workspace import Workspace
+from dialcli.workspace.origins import Sources, of_corpora
 
 if TYPE_CHECKING:
     from dialcli.agents.loading import Loader
@@ -21,13 +26,6 @@ if TYPE_CHECKING:
     from dialcli.rehearsal.host import Host
 
     AnyHost = Host | DirectHost
-
-_IMPROVISES_FROM_GIGABYTES = 1
-
-
-def improvises(model: catalog.Model) -> bool:
-    """Whether the model is large enough to word its own questions."""
-    return model.is_served or (model.gigabytes or model.path.stat().st_size / 1e9) >= _IMPROVISES_FROM_GIGABYTES
 
 
 @dataclass
@@ -47,14 +45,23 @@ class Backstage:
 
         exported("encoder", DEFAULT_ENCODER)
         if self.llm and not self.llm.is_served:
-            catalog.pull(self.llm)
+            pulling.pull(self.llm)
         if task.is_hearing:
             exported("entailment", DEFAULT_ENTAILMENT)
 
     def prepare(self, papers: Papers, rules: Rules) -> Setup:
         if papers not in self._prepared:
             self._prepared[papers] = prepare(papers, load_task(rules.task), self.loader)
-        return Setup(self._prepared[papers], rules)
+        return Setup(self._prepared[papers], rules, tuple(sorted(self._sources(papers, rules))))
+
+    def _sources(self, papers: Papers, rules: Rules) -> Sources:
+        runs = [run for run in runs_of(self.workspace, rules.agent) if run.name != BENCH]
+        runs += filter(None, [run_behind(self.workspace, rules.llm)])
+        # Frames quote no corpus. A buyer takes its words from one, and a model that writes is shown its turns.
+        shown = self.loader.corpus_for(load_task(rules.task)) if rules.improvises or not rules.llm else None
+        return of_corpora(*filter(None, [papers.corpus, shown.name if shown else ""])).union(
+            *(run.sources for run in runs)
+        )
 
     def host(self, setup: Setup) -> "AnyHost":
         progress.doing("Loading the agent")
@@ -64,19 +71,22 @@ class Backstage:
         rules, task = setup.rules, load_task(setup.rules.task)
         if not rules.llm:
             return DirectHost(setup, task, self.loader.player(rules.agent, task, rules.seed))
-        # A rehearsal may be carried on with another model than it began with.
-        if self.llm and rules.llm != self.llm.label:
-            setup = replace(setup, rules=replace(rules, improvises=rules.improvises and improvises(self.llm)))
         if not task.is_hearing:
-            agent = self.loader.speaker(rules.agent, task, self.model, rules.seed, improvises=setup.rules.improvises)
+            agent = self.loader.speaker(rules.agent, task, self.model, rules.seed, improvises=rules.improvises)
             return DirectHost(setup, task, agent)
         return Host.load(setup, self.loader, self.model)
+
+    @cached_property
+    def privacy(self) -> str:
+        if not (self.llm and self.llm.is_served):
+            return "Everything stays on this machine."
+        return destination_of(self.llm.name).notice
 
     @cached_property
     def loader(self) -> "Loader":
         from dialcli.agents.loading import Loader
 
-        return Loader(self.workspace, self.corpus, self.device, keeps_embeddings=False)
+        return Loader(self.workspace, self.corpus, self.device)
 
     @cached_property
     def model(self) -> LanguageModel:

@@ -34,9 +34,10 @@ class Papers:
     ours: frozenset[str] = frozenset()
     """The files of counsel's own side."""
     case: str = ""
+    corpus: str = ""
     task: str = ""
     context: str = ""
-    """Like the case's id and the task, it is known only of a case from a corpus."""
+    """Like the case's id, its corpus and the task, it is known only of a case from a corpus."""
     limit: str | None = None
     """That the agent must keep to, in a game that has one."""
 
@@ -47,7 +48,7 @@ class Papers:
         public = match.public(dialogue.context) if (match := match_of(load_task(found.task))) else dialogue.context
         facts = public.strip().rpartition("\n\n")[0] if dialogue.question else public
         title, question = dialogue.title or dialogue.id, self.question or dialogue.question
-        known = replace(self, case=dialogue.case, task=found.task, context=dialogue.context)
+        known = replace(self, case=dialogue.case, corpus=found.name, task=found.task, context=dialogue.context)
         return replace(known, title=title, question=question, facts=facts)
 
     def with_briefs(self, paths: Sequence[Path], *, only_theirs: bool = False) -> "Papers":

@@ -78,6 +78,8 @@ class Rules:
 class Setup:
     matter: Matter
     rules: Rules
+    sources: tuple[str, ...] = ()
+    """The corpora and runs that it may quote, so that removing one can say so."""
 
 
 @dataclass(frozen=True)

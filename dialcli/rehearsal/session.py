@@ -2,18 +2,19 @@
 
 import datetime
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
 import msgspec
 
-from dialcli import speech
+from dialcli import progress, speech
 from dialcli.dialogue import State
+from dialcli.errors import DialError
 from dialcli.games import match_of
 from dialcli.rehearsal.clock import Clock, Light
 from dialcli.rehearsal.record import Entry, Issue, Setup, state_of
 from dialcli.tasks import load_task
-from dialcli.workspace.rehearsals import RehearsalStore
+from dialcli.workspace.rehearsals import RehearsalStore, damaged_rehearsal
 
 _ABBREVIATION = re.compile(r"\W?[A-Z][\w']{0,4}\.")
 
@@ -38,10 +39,22 @@ class Rehearsal:
     @classmethod
     def open(cls, store: RehearsalStore, id: int) -> "Rehearsal":
         stored = store.get(id)
-        rehearsal = cls(msgspec.json.decode(stored.setup, type=Setup), store, stored.seconds)
+        try:
+            rehearsal = cls(msgspec.json.decode(stored.setup, type=Setup), store, stored.seconds)
+            rehearsal.entries = [msgspec.json.decode(turn, type=Entry) for turn in stored.turns]
+        except (msgspec.DecodeError, KeyError) as error:
+            raise damaged_rehearsal(id) from error
         rehearsal.id, rehearsal.started, rehearsal.draft = id, stored.started, stored.draft
-        rehearsal.entries = [msgspec.json.decode(turn, type=Entry) for turn in stored.turns]
         return rehearsal
+
+    @classmethod
+    def readable(cls, store: RehearsalStore, ids: Iterable[int]) -> Iterator["Rehearsal"]:
+        """One that cannot be read is named on stderr, and hides no other."""
+        for id in ids:
+            try:
+                yield cls.open(store, id)
+            except DialError as error:
+                progress.note(str(error))
 
     @property
     def turns(self) -> list[Entry]:
@@ -81,7 +94,7 @@ class Rehearsal:
         if not self._store:
             return None
         earlier = [id for id in self._store.ids(self.matter.key) if self.id is None or id < self.id]
-        return next((each for id in reversed(earlier) if len((each := self.open(self._store, id)).turns) > 2), None)
+        return next((each for each in self.readable(self._store, reversed(earlier)) if len(each.turns) > 2), None)
 
     def answer(self, text: str, *, cut_off: bool = False) -> None:
         self.clock.stop()
@@ -129,7 +142,3 @@ class Rehearsal:
             encoded = {number: msgspec.json.encode(entry).decode() for number, entry in changed.items()}
             self._store.save(self.id, self.clock.used, len(self.entries), encoded, self.draft)
         self.entries = list((dict(enumerate(self.entries)) | dict(changed)).values())
-
-
-def tasks_rehearsed(store: RehearsalStore) -> set[str]:
-    return {msgspec.json.decode(store.get(id).setup, type=Setup).rules.task for id in store.ids()}

@@ -12,7 +12,6 @@ from textual.binding import Binding, BindingType
 from textual.screen import Screen
 from textual.widgets import Footer, Static
 
-from dialcli.backends.catalog import Model
 from dialcli.errors import DialError
 from dialcli.progress import printable
 from dialcli.rehearsal.backstage import Backstage
@@ -21,7 +20,7 @@ from dialcli.rehearsal.record import Rules, Setup
 from dialcli.rehearsal.session import Rehearsal
 from dialcli.tasks import load_task
 from dialcli.tui.choosing import ChoosingScreen
-from dialcli.tui.look import THEME
+from dialcli.tui.look import THEME, literal
 from dialcli.tui.moot import MootScreen
 from dialcli.tui.offstage import Offstage
 from dialcli.tui.setup import SetupScreen
@@ -29,17 +28,13 @@ from dialcli.workspace.rehearsals import RehearsalStore
 
 
 class WaitingScreen(Screen[None]):
-    def __init__(self, offstage: Offstage, llm: Model | None) -> None:
+    def __init__(self, offstage: Offstage, privacy: str) -> None:
         super().__init__()
-        self._offstage, self._llm = offstage, llm
+        self._offstage, self._privacy = offstage, privacy
 
     def compose(self) -> ComposeResult:
         yield Static(id="waiting")
-        server = self._llm.name if self._llm and self._llm.is_elsewhere else None
-        privacy = (
-            f"Prompts, with your words in them, go to {server}." if server else "Everything stays on this machine."
-        )
-        yield Static(privacy, classes="aside", markup=False)
+        yield Static(literal(self._privacy), classes="aside")
         yield Footer(compact=True)
 
     def on_mount(self) -> None:
@@ -68,11 +63,12 @@ class ChatApp(App[None]):
         self.failure: DialError | None = None
         self._backstage, self._papers, self._rules, self._store = backstage, papers, rules, store
         self._explain, self._briefs, self._offstage = explain, briefs, Offstage()
+        self._privacy = backstage.privacy
         self.register_theme(THEME)
         self.theme = THEME.name
 
     def get_default_screen(self) -> Screen[None]:
-        return WaitingScreen(self._offstage, self._backstage.llm)
+        return WaitingScreen(self._offstage, self._privacy)
 
     def on_mount(self) -> None:
         self._convene()
@@ -113,7 +109,9 @@ class ChatApp(App[None]):
     async def _settle(self) -> Setup:
         self.run_worker(self._warm_up(self._papers, self._rules))
         while True:
-            self._papers, self._rules = await self.push_screen_wait(SetupScreen(self._papers, self._rules))
+            self._papers, self._rules = await self.push_screen_wait(
+                SetupScreen(self._papers, self._rules, self._privacy)
+            )
             try:
                 return await self._prepare()
             except DialError as error:

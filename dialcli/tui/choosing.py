@@ -124,7 +124,7 @@ class ChoosingScreen(Screen[Papers | Rehearsal]):
             yield _row("Open briefs…", "yours and the other side's", "bold"), self._open_briefs
         yield _row(task.moot.labels.describe, "in your own words", "bold"), partial(self.dismiss, self._papers)
         if store := self._store:
-            recent = (Rehearsal.open(store, id) for id in reversed(store.ids()[-_RECENT:]))
+            recent = Rehearsal.readable(store, reversed(store.ids()[-_RECENT:]))
             for rehearsal in (each for each in recent if each.task is task):
                 about = f"rehearsal {rehearsal.id}, {len(rehearsal.turns)} turns"
                 yield _row(f"Carry on: {rehearsal.matter.title}", about, "$secondary"), partial(self.dismiss, rehearsal)

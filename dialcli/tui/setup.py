@@ -29,8 +29,9 @@ class SetupScreen(Screen[tuple[Papers, Rules]]):
         Binding("tab", "app.focus_next", "Next field"),
     ]
 
-    def __init__(self, papers: Papers, rules: Rules) -> None:
+    def __init__(self, papers: Papers, rules: Rules, privacy: str) -> None:
         super().__init__()
+        self._privacy = privacy
         self._papers, self._rules, self._task_rules = papers, rules, load_task(rules.task)
 
     def compose(self) -> ComposeResult:
@@ -59,6 +60,7 @@ class SetupScreen(Screen[tuple[Papers, Rules]]):
                 yield _titled(_choice(counts, str(rules.judges), "judges"), "Judges")
                 yield _titled(Input(str(rules.minutes), restrict=r"[0-9]{0,3}", id="minutes"), "Minutes")
             yield Static(id="about", classes="aside")
+            yield Static(literal(self._privacy), id="privacy", classes="aside")
         with Horizontal(id="go"):
             yield Static(literal(", with ".join(filter(None, [rules.agent, rules.llm]))), classes="aside")
             yield Button("Begin", "primary", id="begin", compact=True)

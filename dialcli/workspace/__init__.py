@@ -2,10 +2,12 @@
 
 from pathlib import Path
 
+from dialcli.errors import DialError
 from dialcli.workspace.caches import CandidateStore, EmbeddingStore, OutputStore
 from dialcli.workspace.corpora import CorpusStore
 from dialcli.workspace.database import connect
 from dialcli.workspace.labels import LabelStore
+from dialcli.workspace.origins import Sources, origin_of
 from dialcli.workspace.ratings import RatingStore
 from dialcli.workspace.rehearsals import RehearsalStore
 from dialcli.workspace.runs import RunStore
@@ -18,16 +20,28 @@ class Workspace:
     def __init__(self, folder: Path) -> None:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         self.folder = folder
-        self._database = connect(folder / DATABASE)
-        self.corpora = CorpusStore(self._database)
-        self.embeddings = EmbeddingStore(self._database)
-        self.candidates = CandidateStore(self._database)
-        self.labels = LabelStore(self._database)
-        self.outputs = OutputStore(self._database)
-        self.ratings = RatingStore(self._database)
-        self.rehearsals = RehearsalStore(self._database)
+        self.database = connect(folder / DATABASE)
+        self.corpora = CorpusStore(self.database)
+        self.candidates = CandidateStore(self.database)
+        self.labels = LabelStore(self.database)
+        self.ratings = RatingStore(self.database)
+        self.rehearsals = RehearsalStore(self.database)
+        if not self.database.read_only:
+            (folder / "runs").mkdir(mode=0o700, exist_ok=True)
         self.runs = RunStore(folder / "runs")
         self.task_files = TaskFiles(folder / "tasks")
 
+    def embeddings(self, sources: Sources) -> EmbeddingStore:
+        """What is put there goes when any of the sources is removed."""
+        return EmbeddingStore(self.database, origin_of(self.database, sources))
+
+    def outputs(self, sources: Sources) -> OutputStore:
+        """Likewise."""
+        return OutputStore(self.database, origin_of(self.database, sources))
+
+    def require_writable(self) -> None:
+        if self.database.read_only:
+            raise DialError(f"The workspace {self.folder} is read-only. Copy it, and name the copy with --workspace.")
+
     def close(self) -> None:
-        self._database.close()
+        self.database.close()

@@ -1,7 +1,6 @@
-"""Slow results, each under a key of all that shaped it. Every write is committed at once."""
+"""Slow results, each under a key of all that shaped it. Each is committed at once, and made again if damaged."""
 
 import json
-import sqlite3
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Iterable, Sequence
@@ -10,24 +9,34 @@ from typing import TypeVar
 import msgspec
 import numpy as np
 
-from dialcli.files import digest
+from dialcli.files import code_digest, digest
+from dialcli.workspace.database import Database
+from dialcli.workspace.origins import STILL_THERE
 
+DIALOGUE_STILL_THERE = "WHERE EXISTS (SELECT 1 FROM dialogues WHERE corpus = ?1 AND id = ?2)"
 _PASSING_VECTORS = 50_000
 _Value = TypeVar("_Value")
 
 
+def decoded(row: Sequence[str] | None, form: type[_Value]) -> _Value | None:
+    """The JSON in a row's last column. None if there is no row, or it is damaged."""
+    try:
+        return msgspec.json.decode(row[-1], type=form) if row else None
+    except (msgspec.DecodeError, TypeError):
+        return None
+
+
 class EmbeddingStore:
-    def __init__(self, database: sqlite3.Connection) -> None:
-        self._database = database
+    def __init__(self, database: Database, origin: int | None) -> None:
+        self._database, self._origin = database, origin
 
     def get(self, key: str) -> np.ndarray | None:
-        row = self._database.execute("SELECT vector FROM embeddings WHERE key = ?", (key,)).fetchone()
-        return None if row is None else np.frombuffer(row[0], dtype="<f2")
+        row = self._database.execute("SELECT CAST(vector AS BLOB) FROM embeddings WHERE key = ?", (key,)).fetchone()
+        return None if row is None else np.frombuffer(row[0], "<f2", len(row[0]) // 2)
 
     def put(self, vectors: Iterable[tuple[str, np.ndarray]]) -> None:
-        rows = [(key, vector.astype("<f2").tobytes()) for key, vector in vectors]
-        with self._database:
-            self._database.executemany("INSERT OR IGNORE INTO embeddings VALUES (?, ?)", rows)
+        rows = [(self._origin, key, vector.astype("<f2").tobytes()) for key, vector in vectors]
+        self._database.cache(f"INSERT OR REPLACE INTO embeddings SELECT ?2, ?3, ?1 {STILL_THERE}", rows)
 
 
 class PassingEmbeddings(EmbeddingStore):
@@ -46,26 +55,27 @@ class PassingEmbeddings(EmbeddingStore):
 
 
 class CandidateStore:
-    def __init__(self, database: sqlite3.Connection) -> None:
+    def __init__(self, database: Database) -> None:
         self._database = database
 
     def get(self, key: str) -> list[str] | None:
-        row = self._database.execute("SELECT texts FROM candidates WHERE key = ?", (key,)).fetchone()
-        return None if row is None else json.loads(row[0])
+        return decoded(
+            self._database.execute("SELECT texts FROM candidates WHERE key = ?", (key,)).fetchone(), list[str]
+        )
 
     def put(self, key: str, corpus: str, dialogue: str, turn: int, model: str, texts: Sequence[str]) -> None:
         """Store a state's candidates as its newest, also if they were there before."""
-        with self._database:
+        with self._database.transaction():
             self._database.execute(
-                "INSERT OR REPLACE INTO candidates VALUES (?, ?, ?, ?, ?, ?)",
-                (key, corpus, dialogue, turn, model, json.dumps(list(texts))),
+                f"INSERT OR REPLACE INTO candidates SELECT ?3, ?1, ?2, ?4, ?5, ?6 {DIALOGUE_STILL_THERE}",
+                (corpus, dialogue, key, turn, model, json.dumps(list(texts))),
             )
 
     def of(self, corpus: str) -> list[tuple[str, str, int, str, list[str]]]:
         """Each key with its dialogue, turn, model and texts; the oldest first."""
         query = "SELECT key, dialogue, turn, model, texts FROM candidates WHERE corpus = ? ORDER BY rowid"
         rows = self._database.execute(query, (corpus,))
-        return [(key, dialogue, turn, model, json.loads(texts)) for key, dialogue, turn, model, texts in rows]
+        return [(row[0], row[1], row[2], row[3], texts) for row in rows if (texts := decoded(row, list[str]))]
 
     def by_state(self, corpus: str) -> dict[tuple[str, int], list[str]]:
         """The newest candidates of each (dialogue, turn), so that a pool is one model's work."""
@@ -75,8 +85,13 @@ class CandidateStore:
 class OutputStore:
     """Whatever else a language model made: simulated turns, a judge's verdicts. Threads may share it."""
 
-    def __init__(self, database: sqlite3.Connection) -> None:
-        self._database, self._lock = database, threading.Lock()
+    def __init__(self, database: Database, origin: int | None) -> None:
+        self._database, self._origin, self._lock = database, origin, threading.Lock()
+
+    def get(self, kind: str, shaped_by: object, form: type[_Value]) -> _Value | None:
+        with self._lock:
+            query = "SELECT value FROM outputs WHERE key = ?"
+            return decoded(self._database.execute(query, (_key(kind, shaped_by),)).fetchone(), form)
 
     def remembered(self, kind: str, shaped_by: object, form: type[_Value], make: Callable[[], _Value]) -> _Value:
         """The stored value, or else a new one, which is stored at once."""
@@ -86,17 +101,19 @@ class OutputStore:
         self, kind: str, shaped_by: Sequence[object], form: type[_Value], make: Callable[[list[int]], Sequence[_Value]]
     ) -> list[_Value]:
         """The same for values that are made together: `make` gets the positions of those that are missing."""
-        keys, values, missing = [digest(kind, each) for each in shaped_by], dict[str, _Value](), dict[str, int]()
+        keys, values, missing = [_key(kind, each) for each in shaped_by], dict[str, _Value](), dict[str, int]()
         for position, key in enumerate(keys):
-            with self._lock:
-                row = self._database.execute("SELECT value FROM outputs WHERE key = ?", (key,)).fetchone()
-            if row:
-                values[key] = msgspec.json.decode(row[0], type=form)
-            else:
+            if (value := self.get(kind, shaped_by[position], form)) is None:
                 missing.setdefault(key, position)
+            else:
+                values[key] = value
         if missing:
             values |= zip(missing, make(list(missing.values())), strict=True)
-            rows = [(key, kind, msgspec.json.encode(values[key]).decode()) for key in missing]
-            with self._lock, self._database:
-                self._database.executemany("INSERT OR REPLACE INTO outputs VALUES (?, ?, ?)", rows)
+            rows = [(self._origin, key, kind, msgspec.json.encode(values[key]).decode()) for key in missing]
+            with self._lock:
+                self._database.cache(f"INSERT OR REPLACE INTO outputs SELECT ?2, ?3, ?4, ?1 {STILL_THERE}", rows)
         return [values[key] for key in keys]
+
+
+def _key(kind: str, shaped_by: object) -> str:
+    return digest(code_digest(), kind, shaped_by)

@@ -7,25 +7,27 @@ from dataclasses import replace
 
 import msgspec
 
-from dialcli.dialogue import Dialogue, Split, Turn
-from dialcli.errors import DialError, unknown
+from dialcli.dialogue import SPLITS, Dialogue, Split, Turn
+from dialcli.errors import DialError, listed, unknown
 from dialcli.files import digest
-from dialcli.workspace import splits
+from dialcli.workspace import near_copies, origins, splits
+from dialcli.workspace.database import Damaged, Database
 from dialcli.workspace.entries import Corpus, Entry
 
 EMPTY = "The workspace has no corpus yet. Run `dialcli ingest SOURCE` first, or try `dialcli demo`."
-_WORDS_BY_CHANCE = 8
-"""Dialogues this short, such as a lone "Hello", can be alike and yet be two."""
 _ONE = "SELECT * FROM dialogues WHERE corpus = ? AND id = ?"
 
 
 class CorpusStore:
-    def __init__(self, database: sqlite3.Connection) -> None:
+    def __init__(self, database: Database) -> None:
         self._database = database
 
     def tasks(self) -> dict[str, str]:
         """Each corpus's task, by the corpus's name."""
         return dict(self._database.execute("SELECT name, task FROM corpora ORDER BY name"))
+
+    def tasks_in_use(self) -> set[str]:
+        return {task for row in self._database.execute("SELECT task, given_task FROM corpora") for task in row if task}
 
     def get(self, name: str | None) -> Corpus:
         """The named corpus, or the only one."""
@@ -34,36 +36,41 @@ class CorpusStore:
             raise DialError(EMPTY)
         if name is None:
             if len(tasks) > 1:
-                raise DialError(f"There are several corpora. Name one with --corpus: {', '.join(tasks)}.")
+                raise DialError(f"There are several corpora. Name one with --corpus: {listed(tasks)}.")
             [name] = tasks
         if name not in tasks:
             raise unknown("corpus", name, tasks)
         rows = self._database.execute(
-            "SELECT id, case_id, date, domain, own_split, split, turn_count, turns_digest FROM dialogues"
-            " WHERE corpus = ? ORDER BY id",
+            "SELECT corpus, id, case_id, date, domain, own_split, split, turn_count, turns_digest, split_declared"
+            " FROM dialogues WHERE corpus = ? ORDER BY id",
             (name,),
         )
-        entries = [Entry(id, case, _date(day), *rest) for id, case, day, *rest in rows]
+        entries = list(map(_entry_of, rows))
         if not all(entry.split for entry in entries):
-            # An ingest was killed, or is still running.
+            # An ingest is under way in this transaction, or was killed under format 3.
             by_case = splits.assign(entries)
             entries = [replace(entry, split=by_case[entry.case]) for entry in entries]
-        return Corpus(name, tasks[name], tuple(entries))
+        about = self._database.execute("SELECT given_task, created FROM corpora WHERE name = ?", (name,)).fetchone()
+        return Corpus(name, tasks[name], tuple(entries), about["given_task"] or tasks[name], about["created"] or "")
 
-    def set_task(self, corpus: str, task: str) -> None:
-        with self._database:
-            self._database.execute("UPDATE corpora SET task = ? WHERE name = ?", (task, corpus))
+    def set_task(self, corpus: str, task: str, *, given: str | None = None) -> None:
+        """With `given`, the task is that one with acts that were found."""
+        with self._database.transaction():
+            self._database.execute("UPDATE corpora SET task = ?, given_task = ? WHERE name = ?", (task, given, corpus))
 
-    def remove(self, corpus: str) -> None:
-        """Embeddings and what language models wrote are not kept by corpus, so they go with the last one."""
-        with self._database:
-            for table in ("labels", "candidates", "dialogues"):
-                self._database.execute(f"DELETE FROM {table} WHERE corpus = ?", (corpus,))
+    def remove(self, corpus: str) -> int:
+        """Return how many dialogues it had. It reads none of them, so a damaged corpus goes too."""
+        with self._database.transaction():
+            origins.forget(self._database, origins.of_corpora(corpus))
+            self._database.execute(
+                "DELETE FROM verdicts WHERE origin IS NULL"
+                " AND case_id IN (SELECT case_id FROM dialogues WHERE corpus = ?)",
+                (corpus,),
+            )
+            for table in ("labels", "candidates", "readings", "dialogues"):
+                removed = self._database.execute(f"DELETE FROM {table} WHERE corpus = ?", (corpus,)).rowcount
             self._database.execute("DELETE FROM corpora WHERE name = ?", (corpus,))
-            for table in ("embeddings", "outputs") if not self.tasks() else ():
-                self._database.execute(f"DELETE FROM {table}")
-        # Or the text would stay in the log.
-        self._database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        return removed
 
     def titles(self, corpus: str) -> dict[str, str]:
         """Of each case's first dialogue, by its id; the newest first."""
@@ -72,108 +79,66 @@ class CorpusStore:
 
     def read(self, corpus: Corpus, entries: Iterable[Entry]) -> Iterator[Dialogue]:
         for entry in entries:
-            if (row := self._database.execute(_ONE, (corpus.name, entry.id)).fetchone()) is None:
-                raise DialError(f"The corpus {corpus.name} was removed while it was being read. Ingest it again.")
-            yield _dialogue(row, entry.case, entry.date, entry.domain, entry.split)
+            row = self._database.execute(_ONE, (corpus.name, entry.id)).fetchone()
+            if row is None or row["turns_digest"] != entry.digest:
+                raise DialError(f"The corpus {corpus.name} was removed or changed while it was being read. Try again.")
+            yield replace(dialogue_of(row), case=entry.case, date=entry.date, domain=entry.domain, split=entry.split)
 
-    def stored(self, corpus: str, id: str) -> Dialogue | None:
-        row = self._database.execute(_ONE, (corpus, id)).fetchone()
-        return _dialogue(row, row["case_id"], _date(row["date"]), row["domain"], row["split"]) if row else None
+    def sketches(self, corpus: str) -> dict[str, bytes]:
+        """By id. Format 3 kept none, so those are made when they are first needed."""
+        found = dict(self._database.execute("SELECT id, sketch FROM dialogues WHERE corpus = ?", (corpus,)))
+        rows = (self._database.execute(_ONE, (corpus, id)).fetchone() for id in found if found[id] is None)
+        made = {row["id"]: near_copies.sketch(dialogue_of(row).turns) for row in rows}
+        self._database.cache(
+            "UPDATE dialogues SET sketch = ? WHERE corpus = ? AND id = ?", [(made[id], corpus, id) for id in made]
+        )
+        return found | made
 
-    def replace_turns(self, corpus: str, dialogue: Dialogue) -> None:
-        """Take the turns, and any goal, from a better copy."""
-        turns = msgspec.json.encode(dialogue.turns).decode()
-        with self._database:
-            self._database.execute(
-                "UPDATE dialogues SET turns = ?, turn_count = ?, turns_digest = ?, goal = coalesce(?, goal)"
-                " WHERE corpus = ? AND id = ?",
-                (turns, len(dialogue.turns), _turns_digest(dialogue), dialogue.goal, corpus, dialogue.id),
-            )
-            # Both are kept by the turn's number, which has moved.
-            for table in ("labels", "candidates"):
-                self._database.execute(f"DELETE FROM {table} WHERE corpus = ? AND dialogue = ?", (corpus, dialogue.id))
+    def assign_splits(self, corpus: str) -> splits.Assignment:
+        with self._database.transaction():
+            entries, sketches = self.get(corpus).entries, self.sketches(corpus)
+            groups = near_copies.linked(sorted((entry.case, sketches[entry.id]) for entry in entries))
+            assignment = splits.Assignment.of(entries, groups)
+            self.set_splits(corpus, assignment.by_case)
+        return assignment
 
-    def conflict(self, corpus: str, dialogue: Dialogue) -> str | None:
-        """Why the dialogue cannot be stored: its turns or its id belong to another."""
-        content = _turns_digest(dialogue)
-        chance = sum(len(turn.text.split()) for turn in dialogue.turns) <= _WORDS_BY_CHANCE
-        for id, stored, context in self._database.execute(
-            "SELECT id, turns_digest, context FROM dialogues WHERE corpus = ?1 AND id = ?2"
-            " UNION SELECT id, turns_digest, context FROM dialogues WHERE corpus = ?1 AND turns_digest = ?3",
-            (corpus, dialogue.id, content),
-        ):
-            if id != dialogue.id and (context == dialogue.context or not chance):
-                return f"the same transcript as {id}"
-            if stored != content:
-                return f"{id} is already stored with other turns; ingest this under another --corpus"
-        return None
-
-    def put(self, corpus: str, task: str, dialogue: Dialogue, *, domain_guessed: bool) -> bool:
-        """Add a dialogue, or fill in what the stored one lacks. False if that keeps another context or goal."""
-        with self._database:
-            self._database.execute("INSERT OR IGNORE INTO corpora VALUES (?, ?)", (corpus, task))
-            [(context, goal)] = self._database.execute(
-                """INSERT INTO dialogues VALUES (?, ?, ?, ?, ?, ?, ?, ?, NULL, ?, ?, ?, ?, ?, ?)
-                ON CONFLICT DO UPDATE SET
-                    title = iif(context = '' AND excluded.title != '', excluded.title, title),
-                    context = iif(context = '', excluded.context, context),
-                    question = iif(question = '', excluded.question, question),
-                    goal = coalesce(goal, excluded.goal),
-                    date = coalesce(date, excluded.date),
-                    own_split = coalesce(excluded.own_split, own_split),
-                    domain = iif(
-                        NOT excluded.domain_guessed OR (domain_guessed AND context = ''), excluded.domain, domain),
-                    domain_guessed = domain_guessed AND excluded.domain_guessed
-                RETURNING context, goal""",
-                (
-                    corpus,
-                    dialogue.id,
-                    dialogue.case or dialogue.id,
-                    dialogue.title,
-                    dialogue.date and dialogue.date.isoformat(),
-                    dialogue.domain,
-                    domain_guessed,
-                    dialogue.split,
-                    len(dialogue.turns),
-                    _turns_digest(dialogue),
-                    dialogue.context,
-                    dialogue.question,
-                    dialogue.goal,
-                    msgspec.json.encode(dialogue.turns).decode(),
-                ),
-            )
-        return dialogue.context in ("", context) and dialogue.goal in (None, goal)
-
-    def set_splits(self, corpus: str, by_case: Mapping[str, Split] | None = None) -> None:
-        """By default as `splits.assign` has them. No other command adds a dialogue meanwhile."""
-        with self._database:
-            self._database.execute("BEGIN IMMEDIATE")
-            entries = self.get(corpus).entries
-            by_case = by_case or splits.assign(entries)
+    def set_splits(self, corpus: str, by_case: Mapping[str, Split]) -> None:
+        with self._database.transaction():
             self._database.executemany(
                 "UPDATE dialogues SET split = ?1 WHERE corpus = ?2 AND id = ?3 AND split IS NOT ?1",
-                [(by_case[entry.case], corpus, entry.id) for entry in entries],
+                [(by_case[entry.case], corpus, entry.id) for entry in self.get(corpus).entries],
             )
 
 
-def _dialogue(row: sqlite3.Row, case: str, date: datetime.date | None, domain: str, split: Split | None) -> Dialogue:
-    return Dialogue(
-        id=row["id"],
-        turns=msgspec.json.decode(row["turns"], type=tuple[Turn, ...]),
-        case=case,
-        title=row["title"],
-        context=row["context"],
-        question=row["question"],
-        goal=row["goal"],
-        date=date,
-        domain=domain,
-        split=split,
+def turns_digest(turns: Iterable[Turn]) -> str:
+    return digest([turn.text for turn in turns])
+
+
+def dialogue_of(row: sqlite3.Row) -> Dialogue:
+    entry = _entry_of(row)
+    try:
+        turns = msgspec.json.decode(row["turns"], type=tuple[Turn, ...])
+    except (msgspec.DecodeError, TypeError) as error:
+        raise _damaged(row) from error
+    if turns_digest(turns) != entry.digest:
+        raise _damaged(row)
+    about = {name: row[name] for name in ("title", "context", "question", "goal", "domain", "split")}
+    return Dialogue(entry.id, turns, entry.case, date=entry.date, **about)
+
+
+def _entry_of(row: sqlite3.Row) -> Entry:
+    try:
+        day = datetime.date.fromisoformat(row["date"]) if row["date"] else None
+    except (ValueError, TypeError) as error:
+        raise _damaged(row) from error
+    if not {row["own_split"], row["split"]} <= {*SPLITS, None}:
+        raise _damaged(row)
+    rest = (row[name] for name in ("domain", "own_split", "split", "turn_count", "turns_digest", "split_declared"))
+    return Entry(row["id"], row["case_id"], day, *rest)
+
+
+def _damaged(row: sqlite3.Row) -> Damaged:
+    return Damaged(
+        f"The stored dialogue {row['id']} of {row['corpus']} is damaged. Ingest its file again, restore the workspace, "
+        f"or run `dialcli corpora remove {row['corpus']}`."
     )
-
-
-def _date(text: str | None) -> datetime.date | None:
-    return datetime.date.fromisoformat(text) if text else None
-
-
-def _turns_digest(dialogue: Dialogue) -> str:
-    return digest([turn.text for turn in dialogue.turns])

@@ -1,6 +1,7 @@
 """A corpus without its text: what dialogues are selected by."""
 
 import datetime
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -9,6 +10,10 @@ from difflib import get_close_matches
 from dialcli.dialogue import Split
 from dialcli.errors import DialError, unknown
 from dialcli.files import digest
+from dialcli.workspace import origins
+
+_HEARING = re.compile(r"\d{4}\..+-t\d+")
+"""An Oyez id, which means the same in every corpus."""
 
 
 @dataclass(frozen=True)
@@ -24,6 +29,8 @@ class Entry:
     turns: int
     digest: str
     """Of the turns' text: it tells a transcript under any id, in any corpus."""
+    split_declared: bool = False
+    """Whether `own_split` was stated for the dialogue, and not just read from its file's name."""
 
 
 @dataclass(frozen=True)
@@ -31,6 +38,13 @@ class Corpus:
     name: str
     task: str
     entries: tuple[Entry, ...]
+    given_task: str
+    """The task without any acts that were found in the corpus."""
+    created: str
+
+    @property
+    def sources(self) -> origins.Sources:
+        return origins.of_corpora(self.name)
 
     @property
     def domains(self) -> dict[str, int]:
@@ -59,10 +73,16 @@ class Corpus:
         problem = "Several cases have ids that begin" if found else f"No dialogue of {self.name} has an id that begins"
         raise DialError(f"{problem} with '{id}'. Give one such as {', '.join((hints or ids)[:5])}.")
 
-    def cases_with(self, dialogues: Mapping[str, str]) -> set[str]:
-        """The cases that hold any of these dialogues, known by id or, under another id, by digest."""
-        digests = set(dialogues.values())
-        return {entry.case for entry in self.entries if entry.id in dialogues or entry.digest in digests}
+    def cases_with(self, dialogues: Mapping[str, str], *, same_ids: bool = False) -> set[str]:
+        """The cases that hold any of these dialogues, which are given as digests by id.
+
+        Two tables may both count from 1. So an id tells a dialogue only if they are known to have the `same_ids`, or
+        if most of the ids that they share have the same text.
+        """
+        digests, shared = set(dialogues.values()), [entry for entry in self.entries if entry.id in dialogues]
+        same_ids = same_ids or 2 * sum(dialogues[entry.id] == entry.digest for entry in shared) > len(shared)
+        by_id = [entry for entry in shared if same_ids or _HEARING.fullmatch(entry.id)]
+        return {entry.case for entry in by_id} | {entry.case for entry in self.entries if entry.digest in digests}
 
 
 def spread(entries: Iterable[Entry], limit: int | None) -> list[Entry]:

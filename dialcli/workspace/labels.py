@@ -1,10 +1,10 @@
 """The labels of each dialogue's turns, by labeller."""
 
-import sqlite3
-
 import msgspec
 
 from dialcli.dialogue import Label
+from dialcli.workspace.caches import DIALOGUE_STILL_THERE, decoded
+from dialcli.workspace.database import Database
 
 ByTurn = dict[int, Label]
 PROMPTS = "prompts"
@@ -12,7 +12,7 @@ PROMPTS = "prompts"
 
 
 class LabelStore:
-    def __init__(self, database: sqlite3.Connection) -> None:
+    def __init__(self, database: Database) -> None:
         self._database = database
 
     def get(self, corpus: str, dialogue: str, labeller: str, key: str | None = None) -> ByTurn | None:
@@ -21,11 +21,10 @@ class LabelStore:
             "SELECT labels FROM labels WHERE corpus = ? AND dialogue = ? AND labeller = ? AND key = coalesce(?, key)",
             (corpus, dialogue, labeller, key),
         ).fetchone()
-        return None if row is None else msgspec.json.decode(row[0], type=ByTurn)
+        return decoded(row, ByTurn)
 
     def put(self, corpus: str, dialogue: str, labeller: str, key: str, labels: ByTurn) -> None:
-        with self._database:
-            self._database.execute(
-                "INSERT OR REPLACE INTO labels VALUES (?, ?, ?, ?, ?)",
-                (corpus, dialogue, labeller, key, msgspec.json.encode(labels).decode()),
-            )
+        self._database.cache(
+            f"INSERT OR REPLACE INTO labels SELECT ?1, ?2, ?3, ?4, ?5 {DIALOGUE_STILL_THERE}",
+            [(corpus, dialogue, labeller, key, msgspec.json.encode(labels).decode())],
+        )

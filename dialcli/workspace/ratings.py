@@ -1,10 +1,11 @@
 """People's ratings of turns, and a judge's verdicts on the same turns."""
 
-import sqlite3
 from collections.abc import Iterable, Sequence
 from dataclasses import astuple, dataclass, replace
 
 from dialcli.errors import DialError, unknown
+from dialcli.workspace.database import Database
+from dialcli.workspace.origins import STILL_THERE, Sources, origin_of
 
 SCALE = 1, 5
 OUTCOMES = {"win": 1, "tie": 0, "loss": -1}
@@ -63,7 +64,7 @@ def mixed_system(ratings: Iterable[Rating]) -> str | None:
 
 
 class RatingStore:
-    def __init__(self, database: sqlite3.Connection) -> None:
+    def __init__(self, database: Database) -> None:
         self._database = database
 
     def all(self) -> list[Rating]:
@@ -83,8 +84,7 @@ class RatingStore:
 
     def add(self, ratings: Sequence[Rating], source: str, *, replacing: bool) -> tuple[int, int]:
         """Store all or nothing. Returns how many were new, and how many replaced another score."""
-        with self._database:
-            self._database.execute("BEGIN IMMEDIATE")
+        with self._database.transaction():
             stored = {each.key: each for each in self.all()}
             if system := mixed_system([*stored.values(), *ratings]):
                 raise DialError(
@@ -111,16 +111,19 @@ class RatingStore:
 
     def verdicts(self) -> list[Rating]:
         """With the judge as rater. Only the turns tell what was judged: a system's name may differ in the ratings."""
-        return [Rating(*row) for row in self._database.execute("SELECT * FROM verdicts ORDER BY rowid")]
+        return [Rating(*row[:-1]) for row in self._database.execute("SELECT * FROM verdicts ORDER BY rowid")]
 
-    def save_verdicts(self, verdicts: Iterable[Rating]) -> None:
-        rows = [astuple(each) for each in verdicts]
-        with self._database:
-            self._database.executemany("INSERT OR REPLACE INTO verdicts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+    def save_verdicts(self, verdicts: Iterable[Rating], sources: Sources) -> None:
+        origin = origin_of(self._database, sources)
+        self._database.cache(
+            f"INSERT OR REPLACE INTO verdicts SELECT ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?1 {STILL_THERE}",
+            [(origin, *astuple(each)) for each in verdicts],
+        )
 
     def _write(self, ratings: Iterable[Rating], shown_with: str = "") -> None:
         self._database.executemany(
             "INSERT INTO ratings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
-            " ON CONFLICT DO UPDATE SET score = excluded.score, shown_with = excluded.shown_with",
+            " ON CONFLICT (rater, item, system, quality, against)"
+            " DO UPDATE SET score = excluded.score, shown_with = excluded.shown_with",
             [(*astuple(each), shown_with) for each in ratings],
         )

@@ -1,11 +1,12 @@
 """Stored rehearsals. Nothing that comes from a brief is kept anywhere else."""
 
 import datetime
-import sqlite3
+import json
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from dialcli.errors import DialError
+from dialcli.workspace.database import Damaged, Database
 
 LATEST = "last"
 
@@ -22,13 +23,18 @@ class StoredRehearsal:
 
 
 class RehearsalStore:
-    def __init__(self, database: sqlite3.Connection) -> None:
+    def __init__(self, database: Database) -> None:
         self._database = database
 
     def ids(self, matter: str | None = None) -> list[int]:
         """Oldest first: all of them, or those of one matter."""
         query = "SELECT id FROM rehearsals WHERE ?1 IS NULL OR matter = ?1 ORDER BY id"
         return [id for (id,) in self._database.execute(query, (matter,))]
+
+    def naming(self, names: Collection[str]) -> list[int]:
+        """Those whose setup names any of these tasks or sources. A damaged one is searched too."""
+        rows = self._database.execute("SELECT id, setup FROM rehearsals ORDER BY id")
+        return [id for id, setup in rows if any(json.dumps(name, ensure_ascii=False) in setup for name in names)]
 
     def find(self, name: str) -> int:
         """By its number; `last` is the one that was used last."""
@@ -42,15 +48,19 @@ class RehearsalStore:
     def get(self, id: int) -> StoredRehearsal:
         row = self._database.execute("SELECT * FROM rehearsals WHERE id = ?", (id,)).fetchone()
         turns = self._database.execute("SELECT turn FROM rehearsal_turns WHERE rehearsal = ? ORDER BY number", (id,))
-        started = datetime.datetime.fromisoformat(row["started"])
+        try:
+            started = datetime.datetime.fromisoformat(row["started"])
+        except ValueError as error:
+            raise damaged_rehearsal(id) from error
         return StoredRehearsal(id, started, row["seconds"], row["setup"], [turn for (turn,) in turns], row["draft"])
 
     def add(self, matter: str, setup: str) -> int:
         with self._database:
-            [(id,)] = self._database.execute(
-                "INSERT INTO rehearsals VALUES (NULL, ?1, ?1, ?2, 0, ?3, '') RETURNING id", (_now(), matter, setup)
+            added = self._database.execute(
+                "INSERT INTO rehearsals VALUES (NULL, ?1, ?1, ?2, 0, ?3, '')", (_now(), matter, setup)
             )
-        return id
+        assert added.lastrowid
+        return added.lastrowid
 
     def save(self, id: int, seconds: float, known: int, turns: Mapping[int, str], draft: str = "") -> None:
         """Write turns by their numbers, if the rehearsal still has the `known` number of them."""
@@ -65,18 +75,14 @@ class RehearsalStore:
             rows = [(id, number, turn) for number, turn in turns.items()]
             self._database.executemany("INSERT OR REPLACE INTO rehearsal_turns VALUES (?, ?, ?)", rows)
 
-    def erase(self, ids: Collection[int]) -> None:
-        """Delete, and leave none of the text in the file's free pages or in its log."""
-        with self._database:
-            self._database.execute("BEGIN IMMEDIATE")
-            # Moving a row may have left a copy in its old page. So every page is freed, which zeroes it.
-            for table in ("rehearsals", "rehearsal_turns"):
-                kept = [row for row in self._database.execute(f"SELECT * FROM {table}") if row[0] not in ids]
-                self._database.execute(f"DELETE FROM {table}")
-                for row in kept:
-                    self._database.execute(f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))})", tuple(row))
-        if self._database.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
-            raise DialError("It is deleted, but its text stays in the workspace's log until the other dialcli ends.")
+    def remove(self, ids: Collection[int]) -> None:
+        with self._database.transaction():
+            for table, column in (("rehearsal_turns", "rehearsal"), ("rehearsals", "id")):
+                self._database.executemany(f"DELETE FROM {table} WHERE {column} = ?", [(id,) for id in ids])
+
+
+def damaged_rehearsal(id: int) -> Damaged:
+    return Damaged(f"Rehearsal {id} is damaged. Restore the workspace, or run `dialcli rehearsals remove {id}`.")
 
 
 def _now() -> str:

@@ -1,21 +1,28 @@
 """Run folders: `runs/NAME/VERSION/`, holding JSON and safetensors. A name means its newest version."""
 
+import json
 import re
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import filelock
 import msgspec
 
 from dialcli import progress
 from dialcli.errors import DialError, unknown
-from dialcli.files import lock_beside, staged
+from dialcli.files import checksum, drop_unfinished, lock_beside, staged
+from dialcli.workspace import origins
 
 FORMAT = 1
 WEIGHTS = "model.safetensors"
+_RECORD = "run.json"
+_SOURCES = "sources.json"
+CALIBRATION = "calibration.json"
+"""The one file of a run that may change."""
 _NAME = re.compile(r"[A-Za-z0-9][\w.-]{0,99}")
 
 
@@ -39,6 +46,14 @@ class RunRecord(msgspec.Struct, kw_only=True):
     validated_on: dict[str, str]
     """The dialogues that shaped the run in any other way."""
     report: dict[str, Any]
+    other_corpora: list[str] = []
+    """Those that it learnt from beside `corpus`, also through a run that it built on."""
+    encoders: dict[str, str] = {}
+    """The checksum of each encoder's weights, by name."""
+    inputs: str = ""
+    """A digest of the code, the task and the dialogues."""
+    checksums: dict[str, str] = {}
+    """SHA-256, by file."""
 
 
 @dataclass(frozen=True)
@@ -52,14 +67,46 @@ class Run:
     def reference(self) -> str:
         return f"{self.name}@{self.version}"
 
+    @property
+    def corpora(self) -> list[str]:
+        return [self.record.corpus, *self.record.other_corpora]
+
+    @property
+    def built_on(self) -> list[str]:
+        """The language models that it began from or learnt with, of which some may be runs."""
+        return [self.record.report[key] for key in ("llm", "begun_from") if key in self.record.report]
+
+    @property
+    def sources(self) -> origins.Sources:
+        """Whose text may show in what it says."""
+        tunings = (name for name in self.built_on if "@" in name)
+        return origins.of_runs(self.reference, *tunings) | origins.of_corpora(*self.corpora)
+
+    @property
+    def has_adapter(self) -> bool:
+        return "checkpoint" in self.record.report
+
+    def verify(self) -> None:
+        for name, expected in self.record.checksums.items():
+            if not (path := self.folder / name).is_file():
+                raise damaged(self.reference, f"{name} is missing")
+            if checksum(path) != expected:
+                raise damaged(self.reference, f"{name} does not match its checksum")
+
 
 class RunStore:
     def __init__(self, folder: Path) -> None:
-        folder.mkdir(mode=0o700, exist_ok=True)
         self._folder = folder
 
     def names(self) -> list[str]:
-        return sorted(path.name for path in self._folder.iterdir() if self.versions(path.name))
+        return sorted(path.name for path in self._folder.glob("*") if self.versions(path.name))
+
+    def references(self, reference: str | None = None) -> list[str]:
+        """Every version of every run, or those that `NAME` or `NAME@VERSION` covers."""
+        if reference is None:
+            return [each for name in self.names() for each in self.references(name)]
+        name, version = self._resolve(reference)
+        return [f"{name}@{number}" for number in ([version] if "@" in reference else self.versions(name))]
 
     def versions(self, name: str) -> list[int]:
         if not _NAME.fullmatch(name):
@@ -74,12 +121,11 @@ class RunStore:
     def readable(self) -> list[Run]:
         """Every version of every run, oldest first. One that cannot be read is named on stderr."""
         found = []
-        for name in self.names():
-            for version in self.versions(name):
-                try:
-                    found.append(self.get(f"{name}@{version}"))
-                except DialError as error:
-                    progress.note(str(error))
+        for reference in self.references():
+            try:
+                found.append(self.get(reference))
+            except DialError as error:
+                progress.note(str(error))
         return sorted(found, key=lambda run: run.record.created)
 
     def check_name(self, name: str, corpus: str) -> None:
@@ -95,27 +141,42 @@ class RunStore:
             self.check_name(name, record.corpus)
             with staged(self._folder / name / str(max(self.versions(name), default=0) + 1)) as folder:
                 folder.mkdir()
-                (folder / "run.json").write_bytes(msgspec.json.format(msgspec.json.encode(record)))
                 yield folder
+                write_record(folder, record)
 
-    def remove(self, reference: str) -> list[str]:
-        """Remove one version, or every version of a bare name."""
+    def remove(self, reference: str) -> None:
         name, version = self._resolve(reference)
-        versions = [version] if "@" in reference else self.versions(name)
-        for number in versions:
+        with lock_beside(self._folder / "names"):
+            drop_unfinished(folder := self._folder / name)
             # Renamed first, so that a kill leaves no half of a run.
-            shutil.rmtree(removed := self._folder / name / ".removed", ignore_errors=True)
-            shutil.rmtree((self._folder / name / str(number)).rename(removed))
-        return [f"{name}@{number}" for number in versions]
+            (folder / str(version)).rename(folder / ".removed.partial")
+            drop_unfinished(folder)
+            with suppress(OSError):
+                folder.rmdir()
 
     @contextmanager
-    def checkpoints(self, key: str) -> Iterator[Path]:
+    def checkpoints(self, key: str, sources: origins.Sources) -> Iterator[Path]:
         """Yield the folder of an unfinished training. It outlives a failure, and goes on success."""
         folder = self._folder / ".unfinished" / key
         with lock_beside(folder):
             folder.mkdir(exist_ok=True)
+            (folder / _SOURCES).write_text(json.dumps(sorted(sources)))
             yield folder
             shutil.rmtree(folder)
+
+    def drop_checkpoints(self, sources: Collection[str]) -> None:
+        """Of the killed trainings that drew on any of them, or that do not say; and any half-written run."""
+        with lock_beside(self._folder / "names"):
+            for folder in self._folder.glob("*/"):
+                drop_unfinished(folder)
+        for folder in self._folder.glob(".unfinished/*/"):
+            named = (folder / _SOURCES).read_text(errors="replace") if (folder / _SOURCES).exists() else ""
+            if not named or any(json.dumps(source) in named for source in sources):
+                try:
+                    with lock_beside(folder).acquire(blocking=False):
+                        shutil.rmtree(folder, ignore_errors=True)
+                except filelock.Timeout:
+                    progress.note("A training that draws on it is still running, and will save its run.")
 
     def _resolve(self, reference: str) -> tuple[str, int]:
         name, at, wanted = reference.partition("@")
@@ -133,7 +194,7 @@ class RunStore:
 
 def read_run(name: str, version: int, folder: Path) -> Run:
     try:
-        fields = msgspec.json.decode((folder / "run.json").read_bytes(), type=dict[str, Any])
+        fields = msgspec.json.decode((folder / _RECORD).read_bytes(), type=dict[str, Any])
         if fields.get("format", FORMAT) > FORMAT:
             raise DialError(f"Run {name} was written by a newer dialcli. Upgrade dialcli.")
         return Run(name, version, folder, msgspec.convert(fields, RunRecord))
@@ -141,5 +202,12 @@ def read_run(name: str, version: int, folder: Path) -> Run:
         raise damaged(f"{name}@{version}", error) from error
 
 
-def damaged(reference: str, error: Exception) -> DialError:
+def write_record(folder: Path, record: RunRecord) -> None:
+    """With the checksums of the files that are there."""
+    sums = {path.name: checksum(path) for path in sorted(folder.iterdir()) if path.name not in (_RECORD, CALIBRATION)}
+    whole = msgspec.structs.replace(record, checksums=sums)
+    (folder / _RECORD).write_bytes(msgspec.json.format(msgspec.json.encode(whole)))
+
+
+def damaged(reference: str, error: object) -> DialError:
     return DialError(f"Run {reference} is damaged ({error}). Restore it, or `dialcli runs remove {reference}`.")

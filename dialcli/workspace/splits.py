@@ -1,7 +1,8 @@
 """Train, validation and test, by case."""
 
 import datetime
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from dialcli.dialogue import SPLITS, Split
 from dialcli.files import digest
@@ -10,19 +11,42 @@ from dialcli.workspace.entries import Entry
 HELD_OUT = 0.15
 
 
+@dataclass(frozen=True)
+class Assignment:
+    by_case: dict[str, Split]
+    near_copies: int
+    """Cases that share the split of another, because they hold a near copy of one of its dialogues."""
+    overruled: int
+    """Dialogues that are not in the split that they declare."""
+
+    @classmethod
+    def of(cls, entries: Sequence[Entry], groups: Mapping[str, str]) -> "Assignment":
+        """`groups` gives each case the one whose split it shares."""
+        by_group = assign([replace(entry, case=groups[entry.case]) for entry in entries])
+        by_case = {case: by_group[group] for case, group in groups.items()}
+        overruled = sum(entry.split_declared and entry.own_split != by_case[entry.case] for entry in entries)
+        return cls(by_case, len(by_case) - len(by_group), overruled)
+
+
 def assign(entries: Sequence[Entry]) -> dict[str, Split]:
-    """By date where there are dates, else the corpus's own split, else a hash of the case."""
+    """As declared; else by date where there are dates, else the data set's own split, else a hash of the case."""
+    declared = _own([entry for entry in entries if entry.split_declared])
+    entries = [entry for entry in entries if entry.case not in declared]
     if 2 * sum(entry.date is not None for entry in entries) > len(entries):
         latest: dict[str, datetime.date] = {}
         for entry in entries:
             latest[entry.case] = max(entry.date or datetime.date.min, latest.get(entry.case, datetime.date.min))
-        return _in_order(sorted(latest, key=lambda case: (latest[case], case), reverse=True))
+        return _in_order(sorted(latest, key=lambda case: (latest[case], case), reverse=True)) | declared
     splits = {entry.case: _by_hash(entry.case) for entry in entries}
     if any(entry.own_split == "train" for entry in entries):
-        # A case that stands in two parts goes to the later one.
-        return splits | {entry.case: split for split in SPLITS for entry in entries if entry.own_split == split}
+        return splits | _own(entries) | declared
     # Among a few cases, the hash may leave a part empty.
-    return splits if set(splits.values()) == set(SPLITS) else _in_order(sorted(splits, key=digest))
+    return (splits if set(splits.values()) == set(SPLITS) else _in_order(sorted(splits, key=digest))) | declared
+
+
+def _own(entries: Sequence[Entry]) -> dict[str, Split]:
+    """A case that stands in two parts goes to the later one."""
+    return {entry.case: split for split in SPLITS for entry in entries if entry.own_split == split}
 
 
 def _in_order(cases: Sequence[str]) -> dict[str, Split]:

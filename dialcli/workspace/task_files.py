@@ -1,11 +1,11 @@
 """Users' own tasks, as `tasks/NAME@HASH.toml`. None ever changes, so a run keeps the task that it was trained on."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Iterable
 from pathlib import Path
 
 from dialcli.errors import DialError
-from dialcli.files import digest, lock_beside, staged
+from dialcli.files import digest, drop_unfinished, lock_beside, staged
 
 _REFERENCE = re.compile(r"[\w-]+@[0-9a-f]{8}")
 _OPENED: dict[Path, None] = {}
@@ -25,11 +25,20 @@ class TaskFiles:
             building.write_text(text, encoding="utf-8")
         return reference
 
-    def keep_only(self, references: Collection[str]) -> None:
-        """A task's examples are turns of its corpus."""
-        for path in self._folder.glob("*@*.toml"):
-            if path.stem not in references:
-                path.unlink()
+    def references(self) -> set[str]:
+        return {path.stem for path in self._folder.glob("*@*.toml") if is_reference(path.stem)}
+
+    def has_acts(self, reference: str) -> bool:
+        """An act's examples are often turns of a corpus."""
+        return (
+            reference in self.references() and b"[repertoire.acts." in (self._folder / f"{reference}.toml").read_bytes()
+        )
+
+    def remove(self, references: Iterable[str]) -> None:
+        with lock_beside(self._folder):
+            drop_unfinished(self._folder)
+            for reference in references:
+                (self._folder / f"{reference}.toml").unlink(missing_ok=True)
 
 
 def reference_of(name: str, text: str) -> str:

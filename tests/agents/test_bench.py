@@ -19,7 +19,7 @@ SOUND = " the marina could have towed it away?", " a tent deserves the same prot
 
 @pytest.fixture
 def bench(workspace, court):
-    return lambda model, name="bench": Loader(workspace, None, None, False).speaker(name, court, model)
+    return lambda model, name="bench": Loader(workspace, None, None).speaker(name, court, model)
 
 
 def then(state, *texts):
@@ -93,7 +93,7 @@ def test_the_agenda_turns_to_what_has_not_been_asked(embedder):
 
 def test_with_a_corpus_the_prompt_shows_real_turns_and_no_conclusion(trained, court):
     corpus, model = trained.corpora.get(None), Scripted(*SOUND)
-    agent = Loader(trained, None, None, False).speaker("rol-criminal", court, model)
+    agent = Loader(trained, None, None).speaker("rol-criminal", court, model)
     dialogues = list(trained.corpora.read(corpus, corpus.entries))
     for dialogue in dialogues[:8]:
         agent.respond(State(dialogue.context, (Turn("partner", OPENING),)))

@@ -10,7 +10,7 @@ from dialcli.tasks import load_task
 
 
 def fewshot(workspace, task, model):
-    return Loader(workspace, None, None, keeps_embeddings=False).speaker("fewshot", task, model)
+    return Loader(workspace, None, None).speaker("fewshot", task, model)
 
 
 def test_it_shows_exchanges_of_the_chosen_domain_and_never_of_the_case_at_hand(trained, court):

@@ -1,7 +1,6 @@
 import re
 import shutil
 
-import huggingface_hub
 import llama_cpp
 import numpy as np
 import pytest
@@ -102,27 +101,6 @@ def test_a_prompt_is_evaluated_once_for_all_its_replies(llm):
     assert once - before <= llm.count_tokens(messages) + 4 * 12 and llm.tokens_evaluated - once <= 12
 
 
-def test_the_default_model_depends_on_offloading():
-    assert [catalog.default(on_gpu=gpu).name for gpu in (True, False)] == ["llama-3.1-8b", "llama-3.2-3b"]
-
-
-def test_a_gguf_is_fetched_or_the_alternatives_are_named(tmp_path, monkeypatch):
-    monkeypatch.setenv("DIALCLI_CACHE", str(tmp_path))
-    model = catalog.find("llama-3.2-3b")
-
-    def refuse(*arguments, **options):
-        raise OSError("403 Forbidden")
-
-    monkeypatch.setattr(huggingface_hub, "hf_hub_download", refuse)
-    with pytest.raises(DialError, match=r"403 Forbidden\n.*smollm2-360m"):
-        catalog.pull(model)
-    (tmp_path / "fetched").write_bytes(b"GGUF")
-    monkeypatch.setattr(huggingface_hub, "hf_hub_download", lambda *arguments, **options: tmp_path / "fetched")
-    assert catalog.pull(model).read_bytes() == b"GGUF"
-    with pytest.raises(DialError, match="no whole GGUF file"):
-        Llama(model)
-
-
 def test_a_choice_is_read_from_token_probabilities(llm):
     for letter in "AB":
         chances = llm.choose([Message("user", f"Repeat this letter: {letter}")], ["A", "B"])
@@ -195,16 +173,39 @@ def test_in_chat_the_turns_that_stay_in_view_are_not_evaluated_again(tiny_checkp
     assert sliding.surprise(prompt(1), replies) == pytest.approx(Llama(model).surprise(prompt(1), replies), abs=0.02)
 
 
-def test_a_checkpoint_is_here_only_when_it_is_whole(llm, tmp_path, monkeypatch):
-    source = catalog.find("smollm2-135m").source
-    monkeypatch.setattr(huggingface_hub, "snapshot_download", None)
-    assert (catalog.fetch_checkpoint(source) / "model.safetensors").exists()
-    (tmp_path / "config.json").touch()
-    monkeypatch.setattr(huggingface_hub, "try_to_load_from_cache", lambda *_: str(tmp_path / "config.json"))
-    assert catalog.local_checkpoint(source) is None
-
-
 def test_a_recurrent_model_is_sent_to_a_server(tiny, monkeypatch):
     monkeypatch.setattr(llama_cpp, "llama_model_is_hybrid", lambda _: True)
     with pytest.raises(DialError, match="llama-server"):
         Weights(tiny.path, "cpu")
+
+
+def test_thinking_is_off_the_date_is_fixed_and_a_later_instruction_is_not_dropped(llm, monkeypatch):
+    """As SmolLM3's template: it thinks by default, writes the date, and passes over later system messages."""
+    template = (
+        "{{ 'plain' if enable_thinking is false else 'think' }} {{ strftime_now('%Y') }} {{ messages[0].content }}"
+        "{% for m in messages[1:] if m.role != 'system' %}[{{ m.content }}]{% endfor %}"
+    )
+    monkeypatch.setattr(llm.vocabulary, "_format", type(llm.vocabulary._format)(template, "", ""))
+    messages = [Message("system", "Listen."), Message("system", "Comfort."), Message("user", "Oh.")]
+    assert (
+        b"".join(map(llm.vocabulary.piece, llm.vocabulary.prompt(messages))) == b"plain 2024 Listen.[Comfort.\n\nOh.]"
+    )
+
+
+def test_prompts_and_replies_may_be_as_long_as_the_model_takes(tiny_checkpoint, tmp_path, monkeypatch):
+    shutil.copytree(tiny_checkpoint, tmp_path / "long")
+    transformers.AutoConfig.from_pretrained(tiny_checkpoint, max_position_embeddings=4096).save_pretrained(
+        tmp_path / "long"
+    )
+    convert(tmp_path / "long", tmp_path / "long.gguf")
+    monkeypatch.setattr(llama_crowd, "CELLS", 256)
+    llm, long = Llama(catalog.find(str(tmp_path / "long.gguf"))), [Message("user", "boat " * 2500)]
+    before = llm.surprise(MESSAGES, ["Is it?"])
+    assert (llm.prompt_tokens, llm.context_tokens) == (400, 3072)
+    steps = []
+    llm.complete(long, [Sample(0)], Sampling(max_tokens=200, top_k=1), steps.append)
+    assert len(steps) == 200 and len(each(llm, [Request(long, Sample(seed)) for seed in range(2)])) == 2
+    first, second = llm.surprise(MESSAGES, ["boat " * 600 + ending * 50 for ending in ("boat ", "car ")])
+    assert first != second and llm.surprise(MESSAGES, ["Is it?"]) == pytest.approx(before, abs=0.01)
+    with pytest.raises(DialError, match="longer than the 3072 tokens"):
+        llm.choose([Message("user", "boat " * 3100)], ["A"])

@@ -77,7 +77,7 @@ def test_tuning_fetches_no_code_from_the_hub(tiny):
 
 def test_on_a_full_card_models_take_turns_and_come_back_unchanged(tiny, tmp_path, monkeypatch):
     free = [1e12]
-    monkeypatch.setattr(llama_loading, "_offloads_to_gpu", lambda: True)
+    monkeypatch.setattr(llama_loading, "_gpu", lambda: "cuda")
     monkeypatch.setattr(llama_loading, "free_on_card", lambda: free[0])
     first, second = (Llama(catalog.find(str(shutil.copy(tiny.path, tmp_path / name))), "cuda") for name in "ab")
     before, weights = first.surprise(ASKED, ["Is it?"]), weakref.ref(first._loaded.weights)

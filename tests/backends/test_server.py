@@ -17,8 +17,9 @@ import pytest
 import urllib3
 
 from dialcli import progress
-from dialcli.backends import catalog
+from dialcli.backends import catalog, server_client
 from dialcli.backends.llm import CannotScore, Message, Sample, Sampling
+from dialcli.backends.served import destination_of
 from dialcli.backends.server import Server
 from dialcli.demo import ARGUMENTS
 from dialcli.errors import DialError
@@ -42,7 +43,12 @@ class Mock(http.server.BaseHTTPRequestHandler):
         self.wfile.write(json.dumps(body).encode())
 
     def do_GET(self):
-        self.reply(200, {"data": [{"id": name, "owned_by": self.server.kind} for name in self.server.models]})
+        mock = self.server
+        if self.path == "/v1/models":
+            return self.reply(200, {"data": [{"id": name, "owned_by": mock.kind} | mock.about for name in mock.models]})
+        if mock.ollama is None or self.path not in ("/api/tags", "/api/ps"):
+            return self.reply(404, {})
+        self.reply(200, {"models": [{"name": name} | mock.ollama for name in mock.models]})
 
     def do_POST(self):
         mock, body = self.server, json.loads(self.rfile.read(int(self.headers["Content-Length"])))
@@ -53,11 +59,12 @@ class Mock(http.server.BaseHTTPRequestHandler):
         mock.wait()
         begun = body["messages"][-1]["content"] if body["messages"][-1]["role"] == "assistant" else ""
         text = f"{begun * (mock.kind == 'llamacpp')} boat {body.get('seed')}? And more."
-        likeliest = [
-            {"token": token, "logprob": math.log(chance)} for token, chance in [("A", 0.3), (" A", 0.3), ("B", 0.2)]
-        ]
-        logprobs = {"content": [{"token": " ", "top_logprobs": []}, {"token": "A", "top_logprobs": likeliest}]}
-        choice = {"message": {"content": text}, "logprobs": logprobs if mock.kind != "old" else None}
+        likeliest = [{"token": token, "logprob": math.log(chance)} for token, chance in mock.likeliest]
+        logprobs = {"content": [{"token": " ", "top_logprobs": []}, likeliest[0] | {"top_logprobs": likeliest}]}
+        choice = {
+            "message": {"content": text if "seed" in body else ""},
+            "logprobs": logprobs if mock.kind != "old" else None,
+        }
         self.reply(
             200, {"choices": [choice], "usage": {"prompt_tokens": 9 + bool(begun) * (6 if mock.kind == "old" else 1)}}
         )
@@ -73,6 +80,7 @@ def mock():
             [],
             lambda: None,
         )
+        server.about, server.ollama, server.likeliest = {}, None, [("A", 0.3), (" A", 0.3), ("B", 0.2)]
         server.url = f"http://127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         yield server
@@ -177,7 +185,7 @@ def test_the_key_is_sent_and_neither_shown_nor_stored(mock, cli, folder, monkeyp
     cli("ingest", ARGUMENTS)
     said = [cli("generate-candidates", "--limit", 1, "--llm", mock.url)]
     for status in (400, 401):
-        mock.troubles = [(status, {})]
+        mock.troubles = [(status, {})] * 2
         said.append(cli("generate-candidates", "--llm", mock.url))
     said.append(cli("generate-candidates", "--llm", mock.url.replace("//", "//me:sesame-123@")))
     assert [each.code for each in said] == [0, 1, 1, 1] and {each["key"] for each in mock.requests} == {
@@ -187,18 +195,72 @@ def test_the_key_is_sent_and_neither_shown_nor_stored(mock, cli, folder, monkeyp
     assert not any(b"sesame" in path.read_bytes() for path in folder.rglob("*") if path.is_file())
 
 
+ASKING = "chat", "vanilla", "--question", "Is a boat a home?"
+
+
 def test_no_setting_sends_a_chat_to_another_machine(mock, cli, monkeypatch):
     monkeypatch.setenv("DIALCLI_LLM", mock.url)
-    asking = "chat", "vanilla", "--question", "Is a boat a home?"
-    assert cli(*asking, stdin=b"It is.\n").code == 0
-    monkeypatch.setattr(catalog.Model, "is_elsewhere", catalog.Model.is_served)
+    assert f"Prompts, with your words in them, go to the server at {mock.url}" in cli(*ASKING, stdin=b"It is.\n").err
+    monkeypatch.setattr(server_client, "_is_loopback", lambda host: False)
     sent = len(mock.requests)
-    for command in (asking, ("chat", "--resume")):
+    for command in (ASKING, ("chat", "--resume")):
         assert "which the command does not name" in cli(*command, stdin=b"It is.\n").err
-    assert len(mock.requests) == sent and cli(*asking, "--llm", mock.url, stdin=b"It is.\n").code == 0
+    assert len(mock.requests) == sent and cli(*ASKING, "--llm", mock.url, stdin=b"It is.\n").code == 0
     monkeypatch.undo()
     hosts = "localhost", "[::1]", "127.0.0.2", "localhost.example.org", "192.0.2.1"
-    assert [catalog.Model(f"http://{host}:1").is_elsewhere for host in hosts] == [False] * 3 + [True] * 2
+    assert [server_client.Address.parse(f"http://{host}:1").is_local for host in hosts] == [True] * 3 + [False] * 2
+
+
+@pytest.mark.parametrize(
+    ("name", "about", "host"),
+    [
+        ("gpt-oss:120b-cloud", {}, "https://ollama.com"),
+        ("glm-4.6:Cloud", {}, "https://ollama.com"),
+        ("mine:latest", {"remote_host": "https://example.invalid"}, "https://example.invalid"),
+    ],
+)
+def test_a_model_that_ollama_forwards_is_elsewhere(mock, cli, monkeypatch, name, about, host):
+    mock.kind, mock.models, mock.ollama, named = "library", [name], about, f"{mock.url}#{name}"
+    assert f"would send your text on to {host}" in cli(*ASKING, "--llm", mock.url, stdin=b"It is.\n").err
+    monkeypatch.setenv("DIALCLI_LLM", named)
+    assert "which the command does not name" in cli(*ASKING, stdin=b"It is.\n").err and not mock.requests
+    assert f"go to {host}, by way of {mock.url}" in cli(*ASKING, "--llm", named, stdin=b"It is.\n").err
+    mock.models, mock.ollama = ["word-cloud:latest"], {}
+    assert not destination_of(mock.url).is_elsewhere
+
+
+def test_ollama_is_known_by_its_own_interface_whoever_owns_the_model(mock):
+    mock.kind, mock.ollama = "someone", {"digest": "1", "context_length": 1024, "details": {"parameter_size": "135M"}}
+    write(model := Server(mock.url))
+    assert mock.requests[-1]["reasoning_effort"] == "none"
+    assert (model.prompt_tokens, model.context_tokens) == (400, 768)
+    mock.ollama = {"digest": "2"}
+    assert Server(mock.url).key != model.key
+
+
+def test_a_prompts_length_follows_what_the_server_says(mock):
+    mock.about = {"meta": {"n_ctx": 32768, "n_params": 64e9}}
+    assert ((model := Server(mock.url)).prompt_tokens, model.context_tokens) == (5600, 24576)
+
+
+@pytest.mark.parametrize("takes_system", [True, False])
+def test_no_system_message_is_sent_where_a_template_may_drop_or_refuse_it(mock, takes_system):
+    mock.troubles = [(400, {})] * (not takes_system)
+    roles = "system", "system", "user", "assistant", "system", "user"
+    Server(mock.url).choose([Message(role, str(at)) for at, role in enumerate(roles)], ["A", "B"])
+    opening = [("system", "0"), ("user", "1\n\n2")] if takes_system else [("user", "0\n\n1\n\n2")]
+    sent = [(each["role"], each["content"]) for each in mock.requests[-1]["messages"]]
+    assert sent == [*opening, ("assistant", "3"), ("user", "4\n\n5")]
+
+
+def test_an_option_that_the_model_would_hardly_begin_with_gives_no_certainty(mock):
+    model, others = Server(mock.url), [(f"word{at}", 0.05) for at in range(19)]
+    for likeliest in ([("Well", 1), ("A", math.exp(-25))], [*others, ("A", 0.001)]):
+        mock.likeliest = likeliest
+        assert model.choose(ASKED, ["A", "B"]) == [0.5, 0.5]
+    mock.likeliest = [("<think>", 1), ("A", math.exp(-25))]
+    with pytest.raises(DialError, match="spends its tokens on reasoning"):
+        model.choose(ASKED, ["A", "B"])
 
 
 def test_shards_in_their_own_workspaces_merge_into_the_whole(mock, cli, tmp_path, workspace):

@@ -106,13 +106,13 @@ def test_a_calibration_is_drawn_and_can_be_reused(cli, trained):
 
 @pytest.mark.parametrize("agent", ["rol-criminal", "similarity"])
 def test_rank_scores_each_line_and_stores_nothing(cli, trained, folder, agent):
-    before = trained.embeddings._database.execute("SELECT count(*) FROM embeddings").fetchone()[0]
+    before = trained.database.execute("SELECT count(*) FROM embeddings").fetchone()[0]
     odd = {"context": None, "history": [], "candidates": ["", "--", "\u4f60\u597d " * 2000]}
     stdin = lines(STATE | {"candidates": CANDIDATES}, STATE | {"candidates": CANDIDATES[::-1]}, odd)
     first, second, third = cli("rank", agent, stdin=stdin).lines
     assert (first["best"], second["best"]) == (1, 0)
     assert len(third["scores"]) == 3 and None not in third["scores"]
-    assert trained.embeddings._database.execute("SELECT count(*) FROM embeddings").fetchone()[0] == before
+    assert trained.database.execute("SELECT count(*) FROM embeddings").fetchone()[0] == before
 
 
 def test_dashes_do_not_change_a_score(cli, trained):
@@ -134,9 +134,7 @@ def test_runs_are_listed_shown_and_removed(cli, trained, folder, monkeypatch):
     assert [run["name"] for run in cli("--workspace", folder, "runs", "--json").json["runs"]] == ["rol-criminal"]
     shown = cli("runs", "show", "rol-criminal", "--workspace", folder, "--json").json
     assert (shown["config"]["steps"], len(shown["trained_on"]), "torch" in shown["versions"]) == (60, 8, True)
-    assert cli("runs", "remove", "rol-criminal", "--workspace", folder, "--json").json == {
-        "removed": ["rol-criminal@1"]
-    }
+    assert cli("runs", "remove", "rol-criminal", "--workspace", folder, "--json").json["removed"] == ["rol-criminal@1"]
     assert trained.runs.names() == []
 
 
@@ -160,7 +158,7 @@ def test_models_and_doctor_report_what_is_here(cli, llm):
     assert models["smollm2-135m"]["installed"] and models["llama-3.1-8b"]["gigabytes"] > 1
     report = cli("doctor", "--device", "cpu", "--json").json
     assert {backend["device"] for backend in report["backends"].values()} == {"cpu"}
-    assert report["llm"] == "llama-3.2-3b"
+    assert report["llm"] == "smollm3-3b"
 
 
 @pytest.mark.parametrize(

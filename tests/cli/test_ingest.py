@@ -77,16 +77,18 @@ def test_bad_files_are_named_and_the_rest_goes_in(cli, tmp_path):
 
 
 @pytest.mark.parametrize("cut", [2048 + 100, 2048 + 600], ids=["in a header", "in a file"])
-def test_an_archive_that_is_cut_short_says_so_and_keeps_its_beginning(cli, tmp_path, cut):
-    (tmp_path / "a.tar").write_bytes(tar_of(FILES, "w")[:cut])
-    done = cli("ingest", tmp_path / "a.tar", "--json").json
-    assert done["dialogues"] == 1 and "cannot be read to its end" in done["skipped"][0]["reason"]
+def test_an_archive_that_is_cut_short_stores_nothing(cli, tmp_path, cut):
+    folder = write_folder(tmp_path / "in", {"a.tar": tar_of(FILES, "w")[:cut]})
+    for source in (folder / "a.tar", folder):
+        done = cli("ingest", source)
+        assert done.code == 1 and "cannot be read to its end" in done.err and "dialcli ingest" in cli("export").err
 
 
-def test_nothing_readable_exits_1_and_leaves_no_corpus(cli, tmp_path):
-    done = cli("ingest", write_folder(tmp_path / "in", {"2016.1-t01.json": b"{"}), tmp_path / "absent")
-    assert done.code == 1 and "2016.1-t01.json: not valid JSON" in done.err and "absent: no such file" in done.err
-    assert "dialcli ingest" in cli("export").err
+def test_nothing_readable_or_a_missing_source_exits_1_and_leaves_no_corpus(cli, tmp_path):
+    done = cli("ingest", write_folder(tmp_path / "in", {"2016.1-t01.json": b"{"}))
+    assert done.code == 1 and "2016.1-t01.json: not valid JSON" in done.err
+    done = cli("ingest", write_folder(tmp_path / "good", FILES), tmp_path / "absent")
+    assert done.code == 1 and "no such file or folder" in done.err and "dialcli ingest" in cli("export").err
 
 
 def test_a_later_ingest_fills_in_and_never_erases(cli, tmp_path):
@@ -126,10 +128,15 @@ def test_names_from_a_file_stay_text_on_the_screen(cli, tmp_path):
     assert "[/red]" in shown and "\x1b" not in shown
 
 
-def test_a_stored_context_is_kept_and_the_other_one_named(cli, tmp_path):
-    cli("ingest", write_folder(tmp_path / "in", oyez_files()))
-    [skipped] = cli("ingest", write_folder(tmp_path / "in", oyez_files(question="Why?")), "--json").json["skipped"]
-    assert "another context" in skipped["reason"] and cli("export").lines[0]["question"] == "Was a warrant needed?"
+def test_a_later_context_replaces_the_stored_one_and_of_two_at_once_the_first_is_kept(cli, tmp_path):
+    for name in "ab":
+        (tmp_path / f"{name}.jsonl").write_text(
+            json.dumps({"id": "a", "context": name, "turns": [{"role": "agent", "text": "A"}]})
+        )
+        cli("ingest", tmp_path / f"{name}.jsonl", "--corpus", "apart")
+        assert cli("export", "apart").lines[0]["context"] == name
+    [skipped] = cli("ingest", tmp_path, "--corpus", "both", "--json").json["skipped"]
+    assert "another context" in skipped["reason"] and cli("export", "both").lines[0]["context"] == "a"
 
 
 def test_hearings_of_a_case_stay_together_in_lines_that_name_no_case(cli, tmp_path):

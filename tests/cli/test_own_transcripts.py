@@ -7,9 +7,7 @@ import sqlite3
 import subprocess
 import sys
 import tempfile
-import threading
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -28,7 +26,6 @@ from dialcli.ingest.pipeline import ingest
 from dialcli.methods.training import Request, train
 from dialcli.tasks import load_task
 from dialcli.workspace import Workspace
-from dialcli.workspace.corpora import CorpusStore
 
 ASKED = ["When did it start?", "Are you allergic to anything?", "Do you smoke cigarettes?", "How was your operation?"]
 ACTS = """
@@ -121,7 +118,7 @@ def test_the_agent_asks_each_thing_once_and_presumes_nothing(clinic):
     task = load_task(clinic.corpora.get("clinic").task)
     assert {act.examples for act in task.repertoire.acts.values()} >= {(each,) for each in ASKED}
     model, turns = Scripted(), [Turn("agent", task.moot.invitation), Turn("partner", "My ear has hurt for 5 hours.")]
-    agent = Loader(clinic, None, None, False).speaker("dual", task, model, improvises=False)
+    agent = Loader(clinic, None, None).speaker("dual", task, model, improvises=False)
     for _ in range(4):
         turns += [
             Turn("agent", agent.respond(State("", tuple(turns))).text),
@@ -188,12 +185,6 @@ def test_a_mistake_in_a_task_is_named_by_its_key(cli, visits, tmp_path, text, me
     assert done.code == 1 and "mine.toml" in done.err and message in done.err
 
 
-def test_removing_a_corpus_leaves_its_runs_and_none_of_its_text(cli, clinic, folder, llm):
-    assert cli("corpora", "remove", "clinic", "--json").json["runs"] == ["dual@1"]
-    assert not any(b"has hurt for" in path.read_bytes() for path in folder.rglob("*") if path.is_file())
-    assert cli("chat", "dual", "--llm", "smollm2-135m", stdin=b"My ear hurts.\n").code == 0
-
-
 @settings(derandomize=True, database=None, deadline=None, max_examples=40)
 @given(
     st.builds(
@@ -226,32 +217,13 @@ def test_two_ingests_at_once_both_arrive(cli, tmp_path):
     assert cli("corpora", "--json").json["corpora"][0]["dialogues"] == 600
 
 
-def test_two_ingests_that_find_an_id_free_do_not_both_take_it(tmp_path, monkeypatch):
-    both_looked, look = threading.Barrier(2), CorpusStore.conflict
-
-    def slow_look(*arguments):
-        found = look(*arguments)
-        with suppress(threading.BrokenBarrierError):
-            both_looked.wait(1)
-        return found
-
-    def take(first):
-        file = write_visits(tmp_path / f"{first}.csv", 1, first)
-        return ingest(Workspace(tmp_path / "shared"), [str(file)], corpus="clinic", agents=["Doctor"])
-
-    monkeypatch.setattr(CorpusStore, "conflict", slow_look)
-    with ThreadPoolExecutor(2) as pool:
-        assert max(len(each.corpus.entries) for each in pool.map(take, (0, 1000))) == 2
-
-
-def test_after_a_full_disk_what_went_in_is_usable_and_a_rerun_ends_it(cli, tmp_path):
+def test_after_a_full_disk_nothing_is_stored_and_a_rerun_stores_all(cli, tmp_path):
     resource = pytest.importorskip("resource")
     file = write_visits(tmp_path / "visits.csv", 300)
-    process = started("ingest", file, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (500_000, 500_000)))
+    process = started("ingest", file, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (300_000, 300_000)))
     errors = process.communicate()[1]
     assert process.returncode == 1 and "free space" in errors and "Traceback" not in errors
-    lines = cli("export").lines
-    assert 0 < len(lines) < 300 and all(line["split"] for line in lines)
+    assert cli("corpora", "--json").json == {"corpora": []}
     assert cli("ingest", file, "--agent", "Doctor", "--corpus", "clinic", "--json").json["dialogues"] == 300
 
 

@@ -34,7 +34,7 @@ def test_eval_compares_a_run_with_its_baselines_and_writes_nothing_twice(cli, st
 
 
 def test_the_best_fixed_prompt_is_the_best_on_validation(cli, steered, model):
-    fixed = [f"fixed:{act}" for act in Loader(steered, None, None, True).parts("parl").steerer.prompts.acts]
+    fixed = [f"fixed:{act}" for act in Loader(steered, None, None).parts("parl").steerer.prompts.acts]
     found = cli("eval", "parl", "fixed", *fixed, "--split", "validation", "--limit", 3, "--json").json
     earned = {each["agent"]: each["value"] for each in found["results"] if each["metric"] == "dyme_reward"}
     assert earned["fixed"] == pytest.approx(max(earned[name] for name in fixed), abs=1e-6)
@@ -84,7 +84,7 @@ def test_chat_names_the_behaviour_and_leaves_distress_to_no_model(cli, steered):
 
 
 def test_fed_prefers_a_fitting_reply_to_nonsense(empathy, llm, workspace):
-    fed, news = Fed(User(empathy, llm), workspace.outputs), "My dog died last night."
+    fed, news = Fed(User(empathy, llm), workspace.outputs(frozenset())), "My dog died last night."
     kind, garbled = (
         fed.scores(talk(news, each)) for each in ("I'm so sorry. I am here for you.", "Fridge of the the?")
     )

@@ -45,7 +45,7 @@ def test_a_rehearsal_is_resumed_exported_and_really_deleted(cli, workspace, fold
 
     assert b"houseboat" in stored(folder) and cli("rehearsals", "remove", 1, "--json").json == {"removed": [1]}
     assert not re.search(b"houseboat|Marlow|fictional|SUM", stored(folder)) and b"kite" in stored(folder)
-    assert not workspace._database.execute("SELECT * FROM embeddings").fetchall()
+    assert not workspace.database.execute("SELECT * FROM embeddings").fetchall()
     assert cli("rehearsals", "remove", "--all").code == 1
     assert cli("rehearsals", "remove", "--all", "--yes").code == 0 and b"kite" not in stored(folder)
 

@@ -1,7 +1,7 @@
 from dataclasses import replace
 
 import pytest
-from samples import argument
+from samples import argument, store
 
 from dialcli.errors import DialError
 from dialcli.evaluation.comparison import compare
@@ -49,13 +49,11 @@ def test_what_a_run_trained_on_is_left_out_when_the_splits_move(trained):
     assert f"{seen} test dialogues are left out" in report.notes[0]
 
 
-@pytest.mark.parametrize("changed", [{"id": "x"}, {"turns": argument().turns}], ids=["renamed", "edited"])
-def test_a_training_dialogue_is_recognised_in_another_corpus(trained, changed):
+@pytest.mark.parametrize("edited", [False, True])
+def test_a_training_dialogue_is_recognised_in_another_corpus(trained, tmp_path, edited):
     corpus = trained.corpora.get(None)
     [dialogue] = trained.corpora.read(corpus, corpus.select("train", ["criminal"])[:1])
-    renamed = replace(dialogue, case="x", **changed)
-    trained.corpora.put("copy", "court", renamed, domain_guessed=False)
-    trained.corpora.set_splits("copy", {"x": "test"})
+    store(trained, "copy", [replace(dialogue, id="x", case="x", split="test", turns=dialogue.turns[edited:])], tmp_path)
     with pytest.raises(DialError, match="no unseen dialogue"):
         compare(trained, ["rol-criminal"], Selection("copy"))
 

@@ -103,6 +103,8 @@ def test_a_tasks_own_rubric_is_scored_and_can_be_required(trained, tmp_path):
     )
     task, corpus = GivenTask.named(str(tmp_path / "kind.toml")).task, trained.corpora.get(None)
     at = judging.moments(list(trained.corpora.read(corpus, corpus.entries[:2])), task)
-    judge = Judge(task, Scripted(prefers=lambda *_: "4"), trained.outputs)
-    report = Report("fictional", "test", "a", []).with_rows(list(judging.scores(judge, at, {"a": ["Why?"] * len(at)})))
+    judge = Judge(task, Scripted(prefers=lambda *_: "4"), trained.outputs(trained.corpora.get(None).sources))
+    report = Report("fictional", "test", "a", []).with_rows(
+        list(judging.scores(judge, at, {"a": ["Why?"] * len(at)}, ()))
+    )
     assert Requirement.parse("warmth>=4", judged=True).check(report).met and report.results[0].high <= 5

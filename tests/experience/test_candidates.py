@@ -78,7 +78,7 @@ def test_the_conclusion_reaches_rewards_but_no_state_and_no_input(court, embedde
         dialogues = [argument(id=id, context="A boat was searched.", goal=goal) for id in "ab"]
         assert all(goal not in repr(decision.state) for decision in decisions(dialogues[0], court))
         # The cache gives both rounds the very same embeddings for the texts that they share.
-        cached = type(embedder)(embedder.encoder, workspace.embeddings)
+        cached = type(embedder)(embedder.encoder, workspace.embeddings(frozenset()))
         built.append(
             build_transitions(dialogues, {}, court, RelationalFeatures.fit(dialogues), cached, ExperienceConfig(), 0)
         )

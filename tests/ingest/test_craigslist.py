@@ -120,7 +120,7 @@ def test_a_lone_greeting_on_two_listings_is_two_dialogues(cli, tmp_path):
 
 def test_a_fuller_copy_drops_what_was_kept_by_turn(workspace, tmp_path):
     [entry] = ingest(workspace, [str(write(tmp_path / "a.json", hugging_face(acts=False)))]).corpus.entries
-    assert workspace.corpora.stored("craigslist", entry.id).goal is None
+    assert next(workspace.corpora.read(workspace.corpora.get(None), [entry])).goal is None
     workspace.labels.put("craigslist", entry.id, "labeller", "key", {})
     ingest(workspace, [str(write(tmp_path / "b.json", cocoa()))])
     assert workspace.labels.get("craigslist", entry.id, "labeller") is None

@@ -8,7 +8,7 @@ from dialcli.errors import DialError
 from dialcli.experience.utterance_metrics import DISCRETE, METRICS
 from dialcli.ingest.pipeline import ingest
 from dialcli.methods.saved import load_model
-from dialcli.methods.training import Request, corpus_for, sources_of, train
+from dialcli.methods.training import Request, corpus_for, train, training_sets
 from dialcli.workspace import Workspace
 
 ACTIONS = """
@@ -24,7 +24,7 @@ prompt = "Ask."
 
 @pytest.fixture
 def dyme(steered):
-    return load_model(steered.runs.get("parl"), steered.embeddings).observe.dyme
+    return load_model(steered.runs.get("parl"), steered.embeddings(steered.corpora.get(None).sources)).observe.dyme
 
 
 def trained(workspace, model=None, name=None, **settings):
@@ -48,7 +48,7 @@ def test_the_counted_metrics(dyme):
 
 
 def test_the_metrics_of_feeling(dyme):
-    replies = ["I'm so sorry to hear that.", "Congratulations!", "You should call a plumber.", "What did the vet say?"]
+    replies = ["I'm so sorry to hear that.", "Congratulations!", "You should call a plumber.", "How do you feel now?"]
     rows = dyme.meter.measure([(Turn("partner", "Guess what."), Turn("agent", each)) for each in replies])
     found = dict(zip(METRICS, rows.T.tolist(), strict=True))
     assert found["sentiment"][0] < -0.5 < 0.5 < found["sentiment"][1]
@@ -97,11 +97,15 @@ def test_it_learns_a_planted_reward_through_the_language_model(steered, monkeypa
 
 def test_conversations_are_written_in_batches_and_only_once(steered):
     model = Chatty()
-    assert trained(steered, model, updates_a_step=3, reward="paper", view="embeddings").record.report["generated"] == 0
-    assert trained(steered, model, name="other", replay="parl").record.report["generated"] == 0 and not model.batches
-    assert trained(steered, model, steps=60).record.report["generated"] == 20
+    assert trained(steered, model, name="same").record.report["generated"] == 0
+    assert trained(steered, model, name="other", reward="paper", replay="parl").record.report["generated"] == 0
+    assert not model.batches and trained(steered, model, steps=60).record.report["generated"] == 20
     assert [len(batch) for batch in model.batches].count(4) >= 9
-    assert trained(steered, model, name="apart").record.report["generated"] == 20
+
+
+@pytest.mark.parametrize("change", [{"reward": "paper"}, {"updates_a_step": 3}])
+def test_another_policy_plays_its_own_episodes_and_shares_only_the_random_ones(steered, change):
+    assert trained(steered, **change).record.report["generated"] == 20
 
 
 def test_a_file_adds_behaviours_and_dimensions_and_the_run_keeps_them(steered, tmp_path):
@@ -133,7 +137,7 @@ def test_both_data_sets_are_learnt_from_also_when_ingested_apart(tmp_path):
     both = {entry.id for name in ("empathetic", "dailydialog") for entry in workspace.corpora.get(name).select("train")}
     assert (record.corpus, set(record.trained_on)) == ("empathetic", both)
     ingest(workspace, [str(write_chats(tmp_path / "mine.jsonl"))])
-    assert [source.name for source, _ in sources_of(workspace, workspace.corpora.get("mine"), Request("sft"))] == [
+    assert [source.name for source, _ in training_sets(workspace, workspace.corpora.get("mine"), Request("sft"))] == [
         "mine"
     ]
     workspace.close()

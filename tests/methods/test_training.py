@@ -44,7 +44,7 @@ def test_every_method_saves_loads_and_repeats_under_a_seed(request, monkeypatch,
         train(trained, Request(name, None, [domain], None, preset, seed, overrides, open_llm=Chatty))
         for seed in (0, 0, 1)
     ]
-    first, again, other = (behaviour(load_model(run, trained.embeddings), trained) for run in runs)
+    first, again, other = (behaviour(load_model(run, trained.embeddings(run.sources)), trained) for run in runs)
     assert first == again == behaviour(fits[0].model, trained) != other
     assert runs[0].name == f"{name}-{domain}" + "-paper" * (preset == "paper")
     assert {path.suffix for path in runs[0].folder.iterdir()} == {".json", ".safetensors"}

@@ -3,7 +3,7 @@ import re
 from dataclasses import replace
 
 import pytest
-from samples import Scripted
+from samples import Scripted, store
 
 from dialcli.demo import ARGUMENTS
 from dialcli.evaluation import judging
@@ -89,7 +89,7 @@ def test_the_whole_command_resumes_and_then_only_writes(cli, trained, court, tmp
 
 
 def test_shared_features_give_the_picks_of_eval(trained, court, embedder):
-    corpus, model = trained.corpora.get(None), load_model(trained.runs.get("rol-criminal"), trained.embeddings)
+    corpus, model = trained.corpora.get(None), load_model(trained.runs.get("rol-criminal"), None)
     dialogues = list(trained.corpora.read(corpus, corpus.select("validation")))
     exam = Exam(dialogues, Trial(dialogues, {}, court, embedder, hits_only=True))
     sitting, rows = exam.sat_by(model), exam.rows()
@@ -109,8 +109,8 @@ def test_shared_features_give_the_picks_of_eval(trained, court, embedder):
 )
 def test_refusals(cli, trained, tmp_path, options, message):
     corpus = trained.corpora.get("fictional")
-    for dialogue in trained.corpora.read(corpus, corpus.select("train", ["criminal"])):
-        trained.corpora.put("copy", "court", dialogue, domain_guessed=False)
+    dialogues = trained.corpora.read(corpus, corpus.select("train", ["criminal"]))
+    store(trained, "copy", [replace(each, split=None) for each in dialogues], tmp_path)
     outcome = cli(*QUICK, "--output", tmp_path / "out", *options)
     assert outcome.code == 1 and message in outcome.err
     assert not (tmp_path / "out").exists()

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from dialcli.errors import DialError, unknown
+from dialcli.errors import DialError, listed, unknown
 
 _TALK = "dialog(?:ue)?|conv(?:ersation|o)?|interview|visit|encounter|session|call|chat|meeting|consultation|transcript"
 _NUMBER = "(?:id|no|nr|num|number|index|idx|key|#)"
+_PERSON = "patient|participant|respondent|subject"
 _USUAL = {
     "speaker": ["speaker", "speaker(?:name|label|role|id)", "role", "who|from|author|sender|participant|person|name"],
     "text": [
@@ -16,11 +17,14 @@ _USUAL = {
     ],
     "transcript": ["(?:full)?(?:dialog(?:ue)?|transcript(?:ion)?|conversation|chat)(?:text)?", "text|interview"],
     "id": [
-        f"(?:{_TALK}|case){_NUMBER}",
+        f"(?:{_TALK}){_NUMBER}",
+        f"case{_NUMBER}",
         f"{_TALK}|case|file(?:name)?",
         "u?u?id",
-        f"(?:patient|participant|respondent|subject){_NUMBER}",
+        f"(?:{_PERSON}){_NUMBER}",
     ],
+    "case": [f"case{_NUMBER}?", f"(?:{_PERSON}|client|customer){_NUMBER}"],
+    "split": ["(?:data(?:set)?)?split|partition"],
     "order": [f"(?:turn|utterance|message|line){_NUMBER}|order|seq(?:uence)?|position", "turn"],
     "context": ["context", "background|scenario"],
     "goal": ["goal", "summary|(?:clinical)?note|sectiontext|outcome|conclusion"],
@@ -62,7 +66,7 @@ def holds_dialogues(columns: Mapping[str, int]) -> bool:
 def require_given(names: Sequence[str], given: Mapping[str, str]) -> None:
     for role, name in given.items():
         if name and _plain(name) not in map(_plain, names):
-            raise DialError(f"has no column '{name}' for --column {role}; it has {', '.join(filter(None, names))}")
+            raise DialError(f"has no column '{name}' for --column {role}; it has {listed(filter(None, names))}")
 
 
 def _found(names: Sequence[str], given: Mapping[str, str], roles: Sequence[str]) -> dict[str, int]:

@@ -10,6 +10,7 @@ from typing import Any
 
 from dialcli.dialogue import Dialogue, Role, Turn
 from dialcli.errors import DialError
+from dialcli.ingest import splits
 from dialcli.ingest.cleaning import UNKNOWN_SPEAKER, mend
 from dialcli.ingest.json_records import records
 from dialcli.ingest.oyez import FileName
@@ -88,6 +89,8 @@ class ConvoKitReader(Reader):
         return Dialogue(
             id,
             turns_of((UNKNOWN_SPEAKER if each.speaker == "[deleted]" else each.speaker, each.text) for each in kept),
+            case=cells.get("case", ""),
+            split=splits.named_in(cells.get("split", "")),
             title=cells.get("title", ""),
             context=cells.get("context", ""),
             goal=cells.get("goal") or None,

@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from dialcli.dialogue import Dialogue
 from dialcli.errors import DialError
+from dialcli.ingest import splits
 from dialcli.ingest.reader import Found, domain_name
 from dialcli.ingest.sources import Skipped
 from dialcli.ingest.transcripts.dates import read_dates
@@ -41,6 +42,7 @@ class Rows:
         dates = read_dates({text: row.place for row in reversed(self.rows) if (text := row.cells.get("date"))})
         for id, rows in self._gathered():
             where = f"{self.source}, {rows[0].place}"
+            _check_case_and_split(rows)
             if faulty := next((row for row in rows if row.fault), None):
                 yield Skipped(f"{self.source}, {faulty.place}", faulty.fault)
                 continue
@@ -52,6 +54,8 @@ class Rows:
             dialogue = Dialogue(
                 id,
                 turns,
+                case=about.get("case", ""),
+                split=splits.named_in(about.get("split", "")),
                 title=about.get("title", ""),
                 context=_all_of(rows, "context"),
                 goal=_all_of(rows, "goal") or None,
@@ -89,6 +93,25 @@ class Rows:
         if sum(one != other for one, other in pairwise(ids)) >= len(groups) and not all(ordered):
             self.note = "; ".join(filter(None, ["Rows that stand apart are joined by their id", self.note]))
         return groups
+
+
+def _check_case_and_split(rows: Sequence[Row]) -> None:
+    """A guess at either could put held-out text into training."""
+    cases, named = set[str](), set[str | None]()
+    for row in rows:
+        if text := row.cells.get("split"):
+            named.add(splits.named_in(text))
+        cases |= {row.cells.get("case", "")} - {""}
+        if None in named:
+            fault = "the split is none of train, validation and test; mend it, or give --column split= to ignore it"
+        elif len(named) > 1:
+            fault = "the dialogue's rows name different splits; mend them, or give --column split= to ignore them"
+        elif len(cases) > 1:
+            fault = "the dialogue's rows name different cases; mend them, or give --column case= to ignore them"
+        else:
+            continue
+        row.fault = row.fault or fault
+        return
 
 
 def _put_in_order(rows: list[Row]) -> bool:

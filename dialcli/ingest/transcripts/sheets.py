@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any
 
-from dialcli.errors import DialError
+from dialcli.errors import DialError, listed
 from dialcli.ingest.reader import Found, Reader, text_of
 from dialcli.ingest.sources import MAX_FILE_BYTES, File, Skipped
 from dialcli.ingest.tables import DELIMITERS, Numbered, csv_rows, tidy
@@ -19,6 +19,8 @@ from dialcli.ingest.transcripts.rows import Row, Rows
 
 _ROWS_TO_THE_HEADER = 30
 _WIDEST_SHEET = 500
+_WIDEST_TABLE = 16_384
+"""As in Excel."""
 _ERROR = re.compile(r"#(?:NAME\?|VALUE!|REF!|DIV/0!)")
 _NO_HEADER = (
     "has no header that names a speaker and a text, or a transcript; its columns seem to be {}. "
@@ -62,14 +64,16 @@ class TableReader(Reader):
 
     def _table(self, source: str, stem: str, unit: str, rows: Iterator[Numbered]) -> Iterator[Found | Skipped]:
         first = list(islice(rows, _ROWS_TO_THE_HEADER))
+        if (width := len(_trimmed(_widest(first)))) > _WIDEST_TABLE:
+            raise DialError(f"has {width:,} columns; give each turn or dialogue a row, and check the line ends")
         roles, at = self._header(first)
         names = first[at][1] if roles else [cell[:40] for cell in _widest(first)]
         columns.require_given(names, self.columns)
         if not roles:
-            raise DialError(_NO_HEADER.format(", ".join(filter(None, names))) if names else "is empty")
+            raise DialError(_NO_HEADER.format(listed(filter(None, names))) if names else "is empty")
         places = columns.resolve(names, self.columns)
         unread = [name for place, name in enumerate(names) if name and place not in places.values()]
-        table = Rows(source, stem, note=f"No role is known for the columns {', '.join(unread)}" * bool(unread))
+        table = Rows(source, stem, note=f"No role is known for the columns {listed(unread)}" * bool(unread))
         header, body = _trimmed(name.casefold() for name in names), [*first[at + 1 :], *rows]
         usual = Counter(len(cells) for _, cells in body).most_common(1)
         for number, cells in body:

@@ -12,7 +12,6 @@ from dialcli.evaluation.held_out import HeldOutCases, Selection
 from dialcli.evaluation.judging import FEWEST_CASES, moments
 from dialcli.evaluation.plans import ActValues, plan_values
 from dialcli.evaluation.report import Report
-from dialcli.experience.induction import with_acts
 from dialcli.methods import FEWSHOT, VOICES
 from dialcli.methods.training import Request
 from dialcli.metrics.intervals import Estimate
@@ -70,8 +69,8 @@ class Study:
         open_judge: Callable[[], LanguageModel] | None,
     ) -> "Study":
         """`asked` brings the language model and the device."""
-        corpus = with_acts(loader.workspace, corpus, asked.device)
-        load_task(corpus.task).require_acts()
+        if not (task := load_task(corpus.task)).own_acts:
+            task.require_acts()
         workspace, common = loader.workspace, replace(asked, corpus=corpus.name, limit=plan.dialogues)
         tuning = {"steps": plan.steps} if plan.steps else {}
         runs = {name: trained(workspace, replace(common, method=name, overrides=tuning), asked.llm) for name in VOICES}
@@ -86,7 +85,7 @@ class Study:
         cases = HeldOutCases.select(workspace, [*planners, *speakers], selection, speaking=True)
         values = ActValues.fit(cases.dialogues(plan.valued), cases, loader)
         rows = plan_values({name: each for name in planners if (each := loader.parts(name).planner)}, values)
-        valued = Report(corpus.name, cases.split, planners[0], cases.notes).with_rows(list(rows))
+        valued = cases.report(planners[0]).with_rows(list(rows))
         simulated, judged = converse(workspace, speakers, selection, replace(setting, rounds=plan.rounds))[0], None
         if len({each.dialogue.case for each in moments(cases.to_argue(plan.cases), cases.task)}) >= FEWEST_CASES:
             judging = replace(setting, open_judge=open_judge or asked.open_llm, pairs=False)

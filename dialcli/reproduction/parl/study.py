@@ -53,7 +53,8 @@ class Study:
 
         def compared(names: list[str], dialogues: int, rounds: int) -> Report:
             cases = HeldOutCases.select(loader.workspace, [ours, theirs], Selection(corpus.name), speaking=False)
-            return compare_prompts(names, cases, loader, open_llm, limit=dialogues, rounds=rounds, seed=0)[0]
+            speaking = replace(loader, sources=cases.sources)
+            return compare_prompts(names, cases, speaking, open_llm, limit=dialogues, rounds=rounds, seed=0)[0]
 
         return cls(
             runs,

@@ -8,12 +8,12 @@ from functools import cached_property
 import msgspec
 import numpy as np
 
-from dialcli import __version__, progress
+from dialcli import progress
 from dialcli.agents.loading import Loader
 from dialcli.backends import device
 from dialcli.dialogue import Dialogue
 from dialcli.experience.transitions import ExperienceConfig
-from dialcli.files import digest
+from dialcli.files import code_digest, digest
 from dialcli.methods.calibration import Calibration, CannotCalibrate, from_picks
 from dialcli.methods.method import Job
 from dialcli.methods.model import RankingModel
@@ -79,7 +79,7 @@ class Trainer:
         """With `line`, also measure agreement; and predict the hit rate on each of `targets`."""
         asked = line, {name: exam.key for name, exam in (targets or {}).items()}, SHIFTS, _PROBED_STATES
         key = digest(self._key, type(method).__name__, msgspec.to_builtins(method), asked)
-        return self.loader.workspace.outputs.remembered(
+        return self.loader.outputs.remembered(
             "rol cell", key, Cell, lambda: self._cell(method, key, line, targets or {})
         )
 
@@ -91,7 +91,7 @@ class Trainer:
     def _key(self) -> str:
         ids, stored = {entry.id for entry in self.entries}, self.loader.workspace.candidates.by_state(self.corpus.name)
         generated = sorted(item for item in stored.items() if item[0][0] in ids)
-        shared = __version__, self.task.key, self.loader.embedder.encoder.key, self.validation.key, self.test.key
+        shared = code_digest(), self.task.key, self.loader.embedder.encoder.key, self.validation.key, self.test.key
         return digest(shared, self.domain, self._dialogues, generated, self.seed)
 
     def _cell(self, method: RankingMethod, key: str, line: bool, targets: Mapping[str, Exam]) -> Cell:
@@ -122,11 +122,13 @@ class Trainer:
 
     def _train(self, method: RankingMethod, key: str) -> RankingModel:
         workspace, flag = self.loader.workspace, self.loader.device
-        with workspace.runs.checkpoints(key) as folder:
+        with workspace.runs.checkpoints(key, self.corpus.sources) as folder:
             job = Job(
                 name=key,
                 workspace=workspace,
                 corpus=self.corpus,
+                sources=self.corpus.sources,
+                inputs=self._key,
                 domains=[self.domain],
                 dialogues=self._dialogues,
                 trained_on={entry.id: entry.digest for entry in self.entries},

@@ -33,7 +33,7 @@ def judged(study: Study, open_judge: Callable[[], LanguageModel] | None) -> Judg
     at = judging.moments(sorted(test.dialogues, key=lambda each: digest(each.id))[:_CHECKED_DIALOGUES], study.task)
     if len({moment.dialogue.case for moment in at}) < judging.FEWEST_CASES:
         return Judged(f"Checking a judge takes {judging.FEWEST_CASES} test cases.")
-    judge = Judge(study.task, open_judge(), study.loader.workspace.outputs)
+    judge = Judge(study.task, open_judge(), study.loader.outputs)
     if not (check := judging.check(judge, at)).fit:
         return Judged(f"The judge, {check.model}, failed its check on planted pairs.", check)
     places, pools = sorted(places, key=digest)[:_JUDGED_STATES], test.trial.pools

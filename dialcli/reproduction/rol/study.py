@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from dialcli import __version__, progress
+from dialcli import progress
 from dialcli.agents.loading import Loader
 from dialcli.errors import DialError
 from dialcli.evaluation.trial import Trial
@@ -109,9 +109,9 @@ class Study:
 
     def _untrained(self, name: str) -> Cell:
         counted = [entry.digest for entry in self.corpus.select("train")]
-        return self.loader.workspace.outputs.remembered(
+        return self.loader.outputs.remembered(
             "rol cell",
-            (__version__, name, self.task.key, self.loader.embedder.encoder.key, counted, self.test.key),
+            (name, self.task.key, self.loader.embedder.encoder.key, counted, self.test.key),
             Cell,
             lambda: Cell(self.test.trial.picks(self.loader.ranker(name)).astype(np.uint8).tobytes()),
         )

@@ -1,0 +1,73 @@
+"""Dialogues that have been read, and wait until all the sources are known to be whole."""
+
+import os
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from dialcli.files import digest
+from dialcli.ingest.intake import Taken
+from dialcli.ingest.sources import is_url
+from dialcli.workspace import near_copies
+from dialcli.workspace.corpora import turns_digest
+from dialcli.workspace.corpus_writer import Stored
+
+_HELD_BYTES = 32 << 20
+
+
+class Reading(NamedTuple):
+    """A dialogue as a file gives it, without its text."""
+
+    id: str
+    as_read: str
+    """A digest of all of it."""
+    digest: str
+    """Of its turns' text."""
+    sketch: bytes
+
+
+@dataclass(frozen=True)
+class Arrival:
+    source: str
+    file: str
+    as_read: str
+    new: Stored
+    may_rename: bool
+    """Whether its id means nothing beyond its own file."""
+
+
+class Arrivals:
+    """Many are held in a file with no name, so that memory does not grow with the corpus."""
+
+    def __init__(self, folder: Path) -> None:
+        self.by_file: defaultdict[str, list[Reading]] = defaultdict(list)
+        self._spool, self._sizes = tempfile.SpooledTemporaryFile(_HELD_BYTES, dir=str(folder)), list[int]()  # noqa: SIM115
+
+    def add(self, taken: Taken, domain: str, *, domain_guessed: bool) -> None:
+        dialogue, sketch = taken.dialogue, near_copies.sketch(taken.dialogue.turns)
+        as_read = digest(msgspec.json.encode(dialogue).decode())
+        self.by_file[taken.file].append(Reading(dialogue.id, as_read, turns_digest(dialogue.turns), sketch))
+        # A public data set's split is only a word in its file's name.
+        declared = bool(dialogue.split and not taken.reader.corpus)
+        new = Stored(
+            replace(dialogue, case=dialogue.case or dialogue.id, domain=domain), domain_guessed, declared, sketch
+        )
+        arrival = Arrival(taken.source, taken.file, as_read, new, not taken.reader.names_roles)
+        self._sizes.append(self._spool.write(msgspec.msgpack.encode(arrival)))
+
+    def __iter__(self) -> Iterator[Arrival]:
+        self._spool.seek(0)
+        return (msgspec.msgpack.decode(self._spool.read(size), type=Arrival) for size in self._sizes)
+
+    def close(self) -> None:
+        self._spool.close()
+
+
+def file_key(file: str) -> str:
+    """A digest, since a path or an address may itself be private."""
+    return digest(file if is_url(file) else os.path.realpath(file))

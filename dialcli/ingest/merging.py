@@ -1,0 +1,100 @@
+"""Each dialogue that arrives, beside the stored one of the same id."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+
+from dialcli.ingest import copies
+from dialcli.ingest.arrivals import Arrival, file_key
+from dialcli.ingest.sources import Skipped
+from dialcli.workspace import near_copies
+from dialcli.workspace.corpora import turns_digest
+from dialcli.workspace.corpus_writer import CorpusWriter, Stored
+
+_FIELDS = ("title", "context", "question", "goal", "date")
+
+
+@dataclass
+class Merger:
+    writer: CorpusWriter
+    rewritten: Collection[str]
+    """Ids whose stored fields count for nothing, since their own file has changed them."""
+    skipped: list[Skipped]
+    taken: Counter[str] = field(default_factory=Counter)
+    """How often each id arrived."""
+    counts: Counter[str] = field(default_factory=Counter)
+    _readings: defaultdict[str, dict[str, str]] = field(default_factory=lambda: defaultdict(dict))
+    _earlier: dict[str, dict[str, str]] = field(default_factory=dict)
+
+    def take(self, arrival: Arrival) -> None:
+        new, old = self._placed(arrival)
+        id = new.dialogue.id
+        if old and not _same_text(old, new) and not copies.differ_only_in_moves(old.dialogue, new.dialogue):
+            reason = f"{id} is already stored with other turns; add --replace, or ingest this under another --corpus"
+            return self.skipped.append(Skipped(arrival.source, reason))
+        merged = self._merged(old, new, arrival) if old else new
+        if other := self.writer.same_transcript(merged.dialogue):
+            return self.skipped.append(Skipped(arrival.source, f"the same transcript as {other}"))
+        if not old or (merged.dialogue, merged.domain_guessed, merged.split_declared) != (
+            old.dialogue,
+            old.domain_guessed,
+            old.split_declared,
+        ):
+            self.writer.put(merged, old)
+        self._readings[arrival.file][arrival.as_read] = id
+        given, kept = new.dialogue, merged.dialogue
+        if given.context in ("", kept.context) and given.goal in (None, kept.goal):
+            self.taken[id] += 1
+        else:
+            self.skipped.append(Skipped(arrival.source, "already stored with another context or goal, which is kept"))
+
+    def finish(self) -> None:
+        for file, ids in self._readings.items():
+            self.writer.add_readings(file_key(file), ids)
+
+    def _placed(self, arrival: Arrival) -> tuple[Stored, Stored | None]:
+        """Under the id that it gets, with whatever is stored there."""
+        new, old = arrival.new, self.writer.get(arrival.new.dialogue.id)
+        if not arrival.may_rename or (old and _same_text(old, new)):
+            return new, old
+        # Two tables both count from 1, and two folders both hold visit.txt.
+        id = f"{new.dialogue.id}~{turns_digest(new.dialogue.turns)[:6]}"
+        if not (known := self.writer.get(id)) and not old:
+            return new, None
+        self.counts["renamed"] += not known
+        return replace(new, dialogue=replace(new.dialogue, id=id)), known
+
+    def _merged(self, old: Stored, new: Stored, arrival: Arrival) -> Stored:
+        before, given = old.dialogue, new.dialogue
+        if arrival.file not in self._earlier:
+            self._earlier[arrival.file] = self.writer.readings(file_key(arrival.file))
+        first_time = given.id not in self.taken
+        if first_time and given.id in self.rewritten:
+            dialogue, declared = given, new.split_declared
+        else:
+            # What a file says anew outranks what is stored, but a copy that lacks the context only fills gaps.
+            anew = first_time and arrival.as_read not in self._earlier[arrival.file]
+            leads = bool(given.context) > bool(before.context) or (anew and bool(given.context) == bool(before.context))
+            first, second = (given, before) if leads else (before, given)
+            filled = {name: getattr(first, name) or getattr(second, name) for name in _FIELDS}
+            case = first.case if first.case != arrival.new.dialogue.id else second.case
+            dialogue = replace(given, case=case, split=given.split or before.split, **filled)
+            declared = new.split_declared if given.split else old.split_declared
+        if not _same_text(old, new) and copies.fullness(given) <= copies.fullness(before):
+            dialogue, new = replace(dialogue, turns=before.turns), replace(new, sketch=near_copies.sketch(before.turns))
+        # A guess from more text is the better one.
+        if (
+            new.domain_guessed
+            and (not old.domain_guessed or before.context)
+            and not (arrival.may_rename and given.id in self.rewritten)
+        ):
+            dialogue, new = replace(dialogue, domain=before.domain), replace(new, domain_guessed=old.domain_guessed)
+        self.counts["recast"] += _same_text(old, new) and before.turns != dialogue.turns
+        self.counts["revised"] += first_time and any(
+            getattr(before, name) not in (getattr(dialogue, name), "", None) for name in (*_FIELDS, "case", "split")
+        )
+        return replace(new, dialogue=dialogue, split_declared=declared)
+
+
+def _same_text(one: Stored, other: Stored) -> bool:
+    return [turn.text for turn in one.dialogue.turns] == [turn.text for turn in other.dialogue.turns]

@@ -1,0 +1,123 @@
+"""What is held out stays out of training, and a gate is met only on what is held out."""
+
+import datetime
+
+import pytest
+import visits
+from samples import Scripted
+
+from dialcli.dialogue import Turn
+from dialcli.evaluation.conversation import Setting, converse
+from dialcli.evaluation.held_out import HeldOutCases, Selection
+from dialcli.evaluation.requirements import Requirement
+from dialcli.methods.training import Request, train
+from dialcli.tasks import load_task
+from dialcli.workspace import near_copies
+
+QUICK = {"steps": 2}
+
+
+@pytest.fixture
+def ingest(cli, tmp_path):
+    return lambda rows, name="clinic", **options: visits.ingest(cli, tmp_path / f"{name}.csv", rows, **options)
+
+
+def day(number):
+    return datetime.date(2023, 12, 20) + datetime.timedelta(number)
+
+
+def splits(cli, corpus="clinic"):
+    return {line["id"]: line["split"] for line in cli("export", corpus).lines}
+
+
+def unseen(workspace, corpus, run="bc"):
+    return HeldOutCases.select(workspace, [run], Selection(corpus), speaking=False).entries
+
+
+@pytest.mark.parametrize(
+    "left_out", [{"domains": ["clinic"]}, {"until": 2023}, {"excluded": ["12", "13", "14", "15"]}], ids=str
+)
+def test_acts_are_found_only_in_what_a_run_may_learn_from(cli, ingest, workspace, left_out):
+    rows = visits.visits(22, date=day, domain=lambda at: "vet" if 11 < at < 16 else "clinic")
+    parrot = {"text": "Has your parrot stopped eating its seeds?"}
+    ingest([row | parrot if (row["domain"], row["speaker"]) == ("vet", "Doctor") else row for row in rows])
+    assert "parrot" in str(cli("label", "--json").json["acts"])
+    whole, part = (
+        train(workspace, Request("dual", name=name, overrides=QUICK, **its))
+        for name, its in (("whole", {}), ("part", left_out))
+    )
+    assert ["parrot" in str(load_task(run.record.task).repertoire) for run in (whole, part)] == [True, False]
+    assert cli("eval", "whole").code == 0 and cli("eval", "part").code == 0
+
+
+def test_an_excluded_case_does_not_calibrate_either(trained):
+    first = trained.runs.get("rol-criminal").record.validated_on
+    excluded = [entry.id for entry in trained.corpora.get(None).select("validation") if entry.domain != "criminal"][:1]
+    again = train(trained, Request("rol", domains=["criminal"], excluded=excluded, overrides={"steps": 60}))
+    assert excluded[0] in first and excluded[0] not in again.record.validated_on
+
+
+def test_a_table_gives_its_own_splits_and_cases_whatever_its_dates(cli, ingest):
+    named = {1: "Test", 2: "train", 3: "dev", 4: "test"}
+    done = ingest(
+        visits.visits(20, date=day, split=lambda at: named.get(at, ""), patient_id=lambda at: (at - 1) % 10 // 2)
+    )
+    found = splits(cli)
+    assert {found[id] for id in ("1", "2", "11", "12", "3", "4")} == {"test"}
+    assert "2 dialogues are not in the split that they name" in done.json["notes"][0]
+    assert all(found[str(at)] == found[str(at + 10)] for at in range(1, 11))
+
+
+def test_a_table_of_test_dialogues_gives_nothing_to_training(cli, ingest):
+    ingest(visits.visits(9, split=lambda _: "test"))
+    assert set(splits(cli).values()) == {"test"} and "names another split" in cli("train", "bc").err
+
+
+def test_a_split_that_cannot_be_read_is_not_guessed(ingest):
+    [skipped] = ingest(visits.visits(3, split=lambda at: "tset" if at == 2 else "train")).json["skipped"]
+    assert "none of train, validation and test" in skipped["reason"] and skipped["source"].endswith("line 15")
+
+
+@pytest.mark.parametrize(("old", "new"), [(" days.", " DAYS"), ("has hurt", "has been sore")])
+def test_near_copies_share_a_split_and_count_as_seen_in_another_corpus(cli, ingest, workspace, old, new):
+    rows = visits.visits(30)
+    copies = [row | {"id": f"copy{row['id']}"} for row in visits.changed(rows, old, new)]
+    assert "30 cases hold a near copy" in ingest([*rows, *copies], "both", corpus="both").json["notes"][0]
+    found = splits(cli, "both")
+    assert all(found[str(at)] == found[f"copy{at}"] for at in range(1, 31)) and len(set(found.values())) == 3
+    ingest([row | {"split": "train"} for row in rows])
+    ingest([row | {"split": "test"} for row in copies], "copies", corpus="copies")
+    train(workspace, Request("bc", "clinic", overrides=QUICK))
+    assert unseen(workspace, "copies") == []
+
+
+@pytest.mark.parametrize("count", [3, 40])
+def test_interviews_that_follow_one_script_are_no_copies(count):
+    script = [Turn("agent", ask.format("knee")) for ask in visits.ASKS]
+    sketches = [(at, near_copies.sketch([*script, Turn("partner", f"For {at} days.")])) for at in range(count)]
+    assert len(set(near_copies.linked(sketches).values())) == count
+
+
+def test_an_id_tells_a_dialogue_only_in_the_corpus_that_gave_it(cli, ingest, workspace):
+    ingest(rows := visits.visits(12, split=lambda _: "train"))
+    ingest(others := visits.visits(12, "b", split=lambda _: "test"), "other", corpus="other")
+    train(workspace, Request("bc", "clinic", overrides=QUICK))
+    assert len(unseen(workspace, "other")) == 12
+    ingest([row | {"split": "test"} for row in visits.changed(rows, "hurt", "ached", only="1")])
+    assert unseen(workspace, "clinic") == []
+    cli("corpora", "remove", "clinic")
+    ingest(others)
+    assert len(unseen(workspace, "clinic")) == 12
+
+
+def test_a_gate_is_not_met_on_the_training_domain(cli, ingest, workspace):
+    ingest(visits.visits(30, date=day, domain=lambda at: "surgery" if at < 8 else "clinic"))
+    ingest(visits.visits(12, "b", domain=lambda _: "clinic"), "other", corpus="other")
+    train(workspace, Request("bc", "clinic", ["clinic"], "bc", overrides=QUICK))
+    for corpus in ("clinic", "other"):
+        done = cli("eval", "bc", "--corpus", corpus, "--require", "hit_at_1>=0")
+        assert done.code == 3 and "could not be measured out of domain" in done.err
+    report, _ = converse(workspace, ["bc"], Selection(limit=1), Setting(Scripted, rounds=1, partner="real"))
+    assert "in_domain" in report.subsets and not Requirement.parse("coverage>=-1").check(report).met
+    train(workspace, Request("bc", "clinic", overrides=QUICK))
+    assert cli("eval", "bc", "--require", "hit_at_1>=0").code == 0

@@ -16,7 +16,7 @@ CONSTRAINTS = ROOT / "constraints.txt"
 PYTHONS = [(3, minor) for minor in range(11, 15)]
 CPU_INDEX = os.environ.get("TORCH_CPU_INDEX") or "https://download.pytorch.org/whl/cpu"
 CPU_SIZE = "about 0.5 GB of downloads, and 1.8 GB of disk"
-CUDA_SIZE = "about 3.3 GB of downloads, and 6.5 GB of disk"
+CUDA_SIZE = "up to 3.2 GB of downloads, and 6.2 GB of disk"
 _LIBRARY_ONLY = (ROOT / "install" / "llama_library_only.cmake").as_posix()
 
 
@@ -41,7 +41,7 @@ def main(arguments: list[str]) -> None:
     require(pip("install", "--editable", str(ROOT)))
     if card and platform.machine() in ("x86_64", "AMD64"):
         # Both builds own the same files, so they cannot stand side by side.
-        require(pip("uninstall", "--yes", "onnxruntime", "onnxruntime-gpu"))
+        require(pip("uninstall", "--yes", "onnxruntime", "onnxruntime-gpu", pinned=False))
         require(pip("install", "onnxruntime-gpu"))
         say("To put language models on the card too, run `make cuda`.")
 
@@ -54,15 +54,17 @@ def has_nvidia_card() -> bool:
 def install_cpu_torch() -> bool:
     """Nothing but torch is taken from PyTorch's index, and pip's own sources serve too."""
     [version] = re.findall(r"^torch==(\S+)", CONSTRAINTS.read_text(encoding="utf-8"), re.MULTILINE)
-    return pip("install", "--no-deps", "--retries=1", f"--extra-index-url={CPU_INDEX}", f"torch=={version}+cpu")
+    return pip(
+        "install", "--no-deps", "--retries=1", f"--extra-index-url={CPU_INDEX}", f"torch=={version}+cpu", pinned=False
+    )
 
 
-def pip(command: str, *arguments: str, cmake: str = "") -> bool:
+def pip(command: str, *arguments: str, cmake: str = "", pinned: bool = True) -> bool:
     """Whether it succeeded. The user's own CMAKE_ARGS come last, and so outrank ours."""
     ours = f'-DLLAVA_BUILD=OFF "-DCMAKE_PROJECT_llama.cpp_INCLUDE={_LIBRARY_ONLY}" {cmake}'
     environment = os.environ | {"CMAKE_ARGS": f"{ours} {os.environ.get('CMAKE_ARGS', '')}".strip()}
-    pinned = [f"--constraint={CONSTRAINTS}"] * (command == "install")
-    return not subprocess.run([sys.executable, "-m", "pip", command, *pinned, *arguments], env=environment).returncode
+    pins = [f"--constraint={CONSTRAINTS}"] * pinned
+    return not subprocess.run([sys.executable, "-m", "pip", command, *pins, *arguments], env=environment).returncode
 
 
 def require(succeeded: bool) -> None:

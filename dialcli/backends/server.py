@@ -173,7 +173,8 @@ class Server:
             begun = self._complete([*question, Message("assistant", "Yes")], once | _GOING_ON).usage
         except Refused:
             begun = None
-        if alone and begun and 0 < begun.prompt_tokens - alone.prompt_tokens <= 2:
+        # It may even be shorter, where the empty thought of a reasoning model is spelt in fewer tokens.
+        if alone and begun and 0 != begun.prompt_tokens - alone.prompt_tokens <= 2:
             return True
         progress.note(f"{self._client.root} does not go on with a begun reply, so the model is asked to begin with it.")
         return False

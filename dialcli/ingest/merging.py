@@ -24,6 +24,8 @@ class Merger:
     """How often each id arrived."""
     counts: Counter[str] = field(default_factory=Counter)
     _readings: defaultdict[str, dict[str, str]] = field(default_factory=lambda: defaultdict(dict))
+    _before: dict[str, dict[str, object]] = field(default_factory=dict)
+    _revised: set[str] = field(default_factory=set)
     _earlier: dict[str, dict[str, str]] = field(default_factory=dict)
 
     def take(self, arrival: Arrival) -> None:
@@ -49,6 +51,7 @@ class Merger:
             self.skipped.append(Skipped(arrival.source, "already stored with another context or goal, which is kept"))
 
     def finish(self) -> None:
+        self.counts["revised"] = len(self._revised)
         for file, ids in self._readings.items():
             self.writer.add_readings(file_key(file), ids)
 
@@ -90,9 +93,11 @@ class Merger:
         ):
             dialogue, new = replace(dialogue, domain=before.domain), replace(new, domain_guessed=old.domain_guessed)
         self.counts["recast"] += _same_text(old, new) and before.turns != dialogue.turns
-        self.counts["revised"] += first_time and any(
-            getattr(before, name) not in (getattr(dialogue, name), "", None) for name in (*_FIELDS, "case", "split")
-        )
+        if first_time:
+            self._before[given.id] = {name: getattr(before, name) for name in (*_FIELDS, "case", "split")}
+        # Copies that follow each other may change a field, and change it back.
+        kept = all(was in (getattr(dialogue, name), "", None) for name, was in self._before.get(given.id, {}).items())
+        (self._revised.discard if kept else self._revised.add)(given.id)
         return replace(new, dialogue=dialogue, split_declared=declared)
 
 

@@ -20,13 +20,13 @@ from dialcli.workspace.entries import Corpus
 
 _NOTES = {
     "guessed": "The domains of {:,} dialogues were guessed by the shipped classifier; {why}.",
-    "renamed": "{:,} dialogues have the id of another, and get a suffix. If they correct those, add --replace.",
-    "recast": "{:,} stored dialogues have other speakers or roles now.",
-    "revised": "{:,} stored dialogues have another case, date, split, title, context or goal now.",
-    "replaced": "{:,} stored dialogues were replaced by their corrected text.",
-    "dropped": "{:,} stored dialogues were removed, as their file no longer gives them.",
-    "near_copies": "{:,} cases hold a near copy of another's dialogue, and share its split.",
-    "overruled": "{:,} dialogues are not in the split that they name: their case, or a near copy, is in a later one.",
+    "renamed": "Dialogues that have the id of another, and get a suffix: {:,}. If they correct those, add --replace.",
+    "recast": "Stored dialogues that have other speakers or roles now: {:,}.",
+    "revised": "Stored dialogues that have another case, date, split, title, context or goal now: {:,}.",
+    "replaced": "Stored dialogues that were replaced by their corrected text: {:,}.",
+    "dropped": "Stored dialogues that were removed, as their file no longer gives them: {:,}.",
+    "near_copies": "Cases that hold a near copy of another's dialogue, and share its split: {:,}.",
+    "overruled": "Dialogues moved from the split that they name, to be with their case or a near copy: {:,}.",
 }
 
 
@@ -85,7 +85,7 @@ def ingest(
     notes = [*intake.notes, *(_NOTES[kind].format(count, why=why) for kind, count in counts.items() if count)]
     if writer.withdrawn:
         notes += removal.withdraw_text(workspace, name, writer.withdrawn).notes("the old text")
-    elif counts.get("revised"):
+    elif counts.get("revised") or counts.get("recast"):
         workspace.database.erase_deleted()
     for note in notes:
         progress.note(note)

@@ -112,5 +112,5 @@ class CorpusWriter:
 
 
 def _texts(dialogue: Dialogue) -> set[str | None]:
-    said = (text for turn in dialogue.turns for text in (turn.text, turn.speaker))
-    return {dialogue.title, dialogue.context, dialogue.question, dialogue.goal, *said} - {"", None}
+    """Those that anything is made from."""
+    return {dialogue.context, dialogue.question, dialogue.goal, *(turn.text for turn in dialogue.turns)} - {"", None}

@@ -69,7 +69,9 @@ def _near_pairs(sketches: Sequence[bytes]) -> Iterator[tuple[int, int]]:
     rare = [rows for rows in holders.values() if len(rows) <= most]
     particular = Counter(row for rows in rare for row in rows)
     for (one, other), shared in Counter(pair for rows in rare for pair in combinations(rows, 2)).items():
-        enough = max(_FEWEST_TRIPLES, _SHARED_OF_RARE * min(particular[one], particular[other]))
+        fewer, more = sorted((particular[one], particular[other]))
+        # One may be a part of the other, but not a mere sentence of it.
+        enough = max(_FEWEST_TRIPLES, _SHARED_OF_RARE * fewer, _SHARED_OF_RARE * more / 2)
         if shared >= enough and overlap(sketches[one], sketches[other]) >= _SHARED:
             yield one, other
 

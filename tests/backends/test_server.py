@@ -66,7 +66,11 @@ class Mock(http.server.BaseHTTPRequestHandler):
             "logprobs": logprobs if mock.kind != "old" else None,
         }
         self.reply(
-            200, {"choices": [choice], "usage": {"prompt_tokens": 9 + bool(begun) * (6 if mock.kind == "old" else 1)}}
+            200,
+            {
+                "choices": [choice],
+                "usage": {"prompt_tokens": 9 + bool(begun) * {"old": 6, "llamacpp": -1}.get(mock.kind, 1)},
+            },
         )
 
 

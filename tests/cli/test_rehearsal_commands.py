@@ -8,6 +8,9 @@ import pypdfium2
 import pytest
 from samples import ANSWERS, BRIEFS, NASTY
 
+from dialcli.backends import catalog
+from dialcli.cli.case_options import rules_of
+
 SMALL = "--llm", "smollm2-135m"
 BOTH = "--brief", BRIEFS[0], "--brief", BRIEFS[1], *SMALL
 WATCHED = """
@@ -107,3 +110,11 @@ def test_every_quote_from_the_real_briefs_is_on_its_page(cli, data):
 def test_a_mistake_names_its_remedy(cli, arguments, code, named):
     done = cli(*arguments)
     assert done.code == code and named in done.err
+
+
+@pytest.mark.parametrize("llm", ["smollm3-3b", "llama-3.1-8b", "http://127.0.0.1:1"])
+def test_no_model_words_the_questions_unasked(court, llm):
+    assert [rules_of(court, None, catalog.find(llm), 0, "normal", asked).improvises for asked in (None, True)] == [
+        False,
+        True,
+    ]

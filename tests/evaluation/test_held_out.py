@@ -64,7 +64,7 @@ def test_a_table_gives_its_own_splits_and_cases_whatever_its_dates(cli, ingest):
     )
     found = splits(cli)
     assert {found[id] for id in ("1", "2", "11", "12", "3", "4")} == {"test"}
-    assert "2 dialogues are not in the split that they name" in done.json["notes"][0]
+    assert "to be with their case or a near copy: 2." in done.json["notes"][0]
     assert all(found[str(at)] == found[str(at + 10)] for at in range(1, 11))
 
 
@@ -82,7 +82,7 @@ def test_a_split_that_cannot_be_read_is_not_guessed(ingest):
 def test_near_copies_share_a_split_and_count_as_seen_in_another_corpus(cli, ingest, workspace, old, new):
     rows = visits.visits(30)
     copies = [row | {"id": f"copy{row['id']}"} for row in visits.changed(rows, old, new)]
-    assert "30 cases hold a near copy" in ingest([*rows, *copies], "both", corpus="both").json["notes"][0]
+    assert "share its split: 30." in ingest([*rows, *copies], "both", corpus="both").json["notes"][0]
     found = splits(cli, "both")
     assert all(found[str(at)] == found[f"copy{at}"] for at in range(1, 31)) and len(set(found.values())) == 3
     ingest([row | {"split": "train"} for row in rows])

@@ -59,7 +59,7 @@ def test_deleted_rows_go_and_added_ones_come(ingest, folder):
 def test_a_corrected_case_date_or_goal_replaces_the_stored_one(cli, ingest, folder, summary):
     ingest(visits.visits(6, date=lambda _: "2002-01-01", summary=lambda _: "Quarrington has a sprain."))
     fixed = visits.visits(6, date=lambda _: "2020-01-01", summary=lambda _: summary, patient_id=lambda at: f"p{at % 3}")
-    assert "6 stored dialogues have another case" in " ".join(ingest(fixed).json["notes"])
+    assert "context or goal now: 6." in " ".join(ingest(fixed).json["notes"])
     first = cli("export").lines[0]
     assert (first["case"], first["date"], first["goal"]) == ("p1", "2020-01-01", summary or None)
     assert holding(folder, "quarrington") == []

@@ -201,3 +201,8 @@ def test_the_real_files(workspace, data):
     rows = map(json.loads, (data / "craigslist/huggingface/test.json").read_text(encoding="utf-8").splitlines())
     given = {(row["items"]["Price"][0], row["agent_info"]["Target"][0]) for row in rows if any(row["utterance"])}
     assert given <= {(listing_of(each.context).price, listing_of(each.context).target) for each in dialogues}
+
+
+def test_copies_in_two_parts_change_nothing_when_they_are_read_again(workspace, tmp_path):
+    files = [str(write(tmp_path / f"{part}.json", cocoa())) for part in ("train", "test")]
+    assert [ingest(workspace, files).notes for _ in range(2)] == [[], []]

@@ -59,7 +59,7 @@ def ingest(
     ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what would be read, and store nothing.")] = False,
     replace: Annotated[
-        bool, typer.Option("--replace", help="Let the files replace what is stored under their ids, whatever it says.")
+        bool, typer.Option("--replace", help="Take the files as corrections, however much they change or remove.")
     ] = False,
     scdb: Annotated[str | None, typer.Option(metavar="FILE", help="The Supreme Court Database, for domains.")] = None,
     terms: Annotated[str | None, typer.Option(metavar="A-B", help="Only these Oyez terms, as in 2010-2020.")] = None,

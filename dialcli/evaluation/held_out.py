@@ -97,6 +97,10 @@ class HeldOutCases:
 
 def _home(workspace: Workspace, corpus: Corpus, asked: Sequence[str], first: Run | None) -> set[str]:
     home, domains = set(asked or (first.record.domains if first else ())), set(corpus.domains)
+    if first and not asked and first.record.corpus == corpus.name and home - domains:
+        # A correction may have renamed them.
+        seen = corpus.cases_with(first.record.trained_on, same_ids=corpus.created <= first.record.created)
+        home |= {entry.domain for entry in corpus.entries if entry.case in seen}
     if not home & domains:
         return set()
     if first and not asked and first.name != BENCH and first.record.corpus in workspace.corpora.tasks():

@@ -29,6 +29,8 @@ class Reading(NamedTuple):
     digest: str
     """Of its turns' text."""
     sketch: bytes
+    may_rename: bool
+    """Whether its id means nothing beyond its own file."""
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,7 @@ class Arrival:
     as_read: str
     new: Stored
     may_rename: bool
-    """Whether its id means nothing beyond its own file."""
+    of_data_set: bool
 
 
 class Arrivals:
@@ -51,13 +53,14 @@ class Arrivals:
     def add(self, taken: Taken, domain: str, *, domain_guessed: bool) -> None:
         dialogue, sketch = taken.dialogue, near_copies.sketch(taken.dialogue.turns)
         as_read = digest(msgspec.json.encode(dialogue).decode())
-        self.by_file[taken.file].append(Reading(dialogue.id, as_read, turns_digest(dialogue.turns), sketch))
+        may_rename, of_data_set = not taken.reader.names_roles, bool(taken.reader.corpus)
+        self.by_file[taken.file].append(Reading(dialogue.id, as_read, turns_digest(dialogue.turns), sketch, may_rename))
         # A public data set's split is only a word in its file's name.
-        declared = bool(dialogue.split and not taken.reader.corpus)
+        declared = bool(dialogue.split) and not of_data_set
         new = Stored(
             replace(dialogue, case=dialogue.case or dialogue.id, domain=domain), domain_guessed, declared, sketch
         )
-        arrival = Arrival(taken.source, taken.file, as_read, new, not taken.reader.names_roles)
+        arrival = Arrival(taken.source, taken.file, as_read, new, may_rename, of_data_set)
         self._sizes.append(self._spool.write(msgspec.msgpack.encode(arrival)))
 
     def __iter__(self) -> Iterator[Arrival]:

@@ -1,8 +1,6 @@
 """The readers, and which of them takes each file of the sources."""
 
-import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path, PurePosixPath
 
 from dialcli.errors import DialError, listed, unknown
@@ -50,25 +48,14 @@ def read(
     format: str | None = None,
     terms: range | None = None,
     columns: Mapping[str, str] | None = None,
+    files: set[str] | None = None,
 ) -> Iterator[Item]:
-    """Each dialogue or failure, with its reader if it has one. A source that is missing or cut short is an error."""
+    """Each dialogue or failure, with its reader if it has one. Each file that is read is added to `files`.
+
+    A source that is missing or cut short is an error.
+    """
     if missing := [each for each in sources if not (each in DOWNLOADS or is_url(each) or Path(each).exists())]:
         raise DialError(f"There is no such file or folder: {listed(missing)}. Nothing was stored. Check the path.")
-    files = set[str]()
-    for reader, item in _read(sources, format, terms, columns, files):
-        yield reader, replace(item, file=_file_of(item.source, files)) if isinstance(item, Found) else item
-
-
-def _file_of(source: str, files: Collection[str]) -> str:
-    """A source goes on from its file with a sheet or a line."""
-    beginnings = [source[: mark.start()] for mark in re.finditer(", |:|$", source)]
-    return next((each for each in reversed(beginnings) if each in files), source)
-
-
-def _read(
-    sources: Sequence[str], format: str | None, terms: range | None, columns: Mapping[str, str] | None, files: set[str]
-) -> Iterator[Item]:
-    """Each file that is read is added to `files`."""
     if format is not None and format not in READERS:
         raise unknown("format", format, READERS)
     readers = [make(columns) for name, make in READERS.items() if format in (None, name)]
@@ -77,7 +64,8 @@ def _read(
         if isinstance(file, Skipped):
             yield None, file
             continue
-        files.add(file.source)
+        if files is not None:
+            files.add(file.source)
         may_stray = file.suffix in _NOTES and file.source not in sources
         for reader, item in _fed(file, readers, forced=bool(format) and not (may_stray and readers[0].corpus)):
             of_a_data_set = bool(reader and reader.corpus)

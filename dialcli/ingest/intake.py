@@ -52,18 +52,24 @@ class Intake:
     """The turns of each speaker in such dialogues."""
     passed_over: set[str] = field(default_factory=set)
     """The digests of such dialogues."""
+    faults: dict[str, str] = field(default_factory=dict)
+    """The first in each file."""
     _agents: set[str] = field(default_factory=set)
     _notes: defaultdict[str, dict[str, None]] = field(default_factory=lambda: defaultdict(dict))
     _count: int = 0
 
     def __iter__(self) -> Iterator[Taken]:
-        for reader, item in read(self.sources, self.format, self.terms, self.columns):
-            taken = self._taken(item, reader) if reader and isinstance(item, Found) else item
+        files = set[str]()
+        for reader, item in read(self.sources, self.format, self.terms, self.columns, files):
+            file = _file_of(item.source, files)
+            taken = self._taken(item, reader, file) if reader and isinstance(item, Found) else item
             if isinstance(taken, Taken):
                 self._count += 1
                 yield taken
             elif isinstance(taken, Skipped):
                 self.skipped.append(taken)
+                if taken.reason != _NO_AGENT:
+                    self.faults.setdefault(file, f"{taken.source}: {taken.reason}")
 
     @property
     def notes(self) -> list[str]:
@@ -94,7 +100,7 @@ class Intake:
             f"Give a file, a folder, a tar, a zip or a URL, in one of the formats {', '.join(READERS)}."
         )
 
-    def _taken(self, item: Found, reader: Reader) -> Taken | Skipped:
+    def _taken(self, item: Found, reader: Reader, file: str) -> Taken | Skipped:
         corpus = self.corpus or reader.corpus or _named_after(self.sources[0])
         task, turns = self._task_for(item, reader, corpus), item.dialogue.turns
         if any(len(turn.text) > LONGEST_TURN for turn in turns):
@@ -103,7 +109,7 @@ class Intake:
             turns = speakers.with_agents(turns, self.agents)
         elif not reader.names_roles:
             turns = speakers.with_evident_agents(turns, task)
-        taken = Taken(item.source, replace(item.dialogue, turns=turns), task, reader, item.file)
+        taken = Taken(item.source, replace(item.dialogue, turns=turns), task, reader, file)
         if item.note:
             self._notes[item.note][re.sub(r", (?:line|row|record) \d+$", "", item.source)] = None
         if (self.agents or not reader.names_roles) and not speakers.has_agent(turns):
@@ -128,6 +134,12 @@ class Intake:
             return load_task(item.task or reader.task or usual)
         except DialError as error:
             raise DialError(f"{item.source}: {error} Mend its key `task`, or give --task.") from error
+
+
+def _file_of(source: str, files: set[str]) -> str:
+    """A source goes on from its file with a sheet or a line."""
+    beginnings = [source[: mark.start()] for mark in re.finditer(", |:|$", source)]
+    return next((each for each in reversed(beginnings) if each in files), source)
 
 
 def _named_after(source: str) -> str:

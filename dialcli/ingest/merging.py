@@ -1,11 +1,11 @@
 """Each dialogue that arrives, beside the stored one of the same id."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 
 from dialcli.ingest import copies
 from dialcli.ingest.arrivals import Arrival, file_key
+from dialcli.ingest.corrections import Corrections
 from dialcli.ingest.sources import Skipped
 from dialcli.workspace import near_copies
 from dialcli.workspace.corpora import turns_digest
@@ -17,8 +17,7 @@ _FIELDS = ("title", "context", "question", "goal", "date")
 @dataclass
 class Merger:
     writer: CorpusWriter
-    rewritten: Collection[str]
-    """Ids whose stored fields count for nothing, since their own file has changed them."""
+    corrections: Corrections
     skipped: list[Skipped]
     taken: Counter[str] = field(default_factory=Counter)
     """How often each id arrived."""
@@ -57,22 +56,21 @@ class Merger:
 
     def _placed(self, arrival: Arrival) -> tuple[Stored, Stored | None]:
         """Under the id that it gets, with whatever is stored there."""
-        new, old = arrival.new, self.writer.get(arrival.new.dialogue.id)
-        if not arrival.may_rename or (old and _same_text(old, new)):
-            return new, old
-        # Two tables both count from 1, and two folders both hold visit.txt.
-        id = f"{new.dialogue.id}~{turns_digest(new.dialogue.turns)[:6]}"
-        if not (known := self.writer.get(id)) and not old:
-            return new, None
-        self.counts["renamed"] += not known
-        return replace(new, dialogue=replace(new.dialogue, id=id)), known
+        given = arrival.new.dialogue
+        old = self.writer.get(id := self.corrections.places.get((arrival.file, arrival.as_read), given.id))
+        if arrival.may_rename and old and not _same_text(old, arrival.new):
+            # Two tables both count from 1, and two folders both hold visit.txt.
+            old = self.writer.get(id := f"{given.id}~{turns_digest(given.turns)[:6]}")
+            self.counts["renamed"] += not old
+        placed = replace(given, id=id, case=id if given.case == given.id else given.case)
+        return replace(arrival.new, dialogue=placed), old
 
     def _merged(self, old: Stored, new: Stored, arrival: Arrival) -> Stored:
         before, given = old.dialogue, new.dialogue
         if arrival.file not in self._earlier:
             self._earlier[arrival.file] = self.writer.readings(file_key(arrival.file))
         first_time = given.id not in self.taken
-        if first_time and given.id in self.rewritten:
+        if first_time and given.id in self.corrections.rewritten:
             dialogue, declared = given, new.split_declared
         else:
             # What a file says anew outranks what is stored, but a copy that lacks the context only fills gaps.
@@ -80,7 +78,9 @@ class Merger:
             leads = bool(given.context) > bool(before.context) or (anew and bool(given.context) == bool(before.context))
             first, second = (given, before) if leads else (before, given)
             filled = {name: getattr(first, name) or getattr(second, name) for name in _FIELDS}
-            case = first.case if first.case != arrival.new.dialogue.id else second.case
+            case = first.case if first.case != given.id else second.case
+            lacks = (before.context and not given.context) or (before.goal and not given.goal)
+            self.counts["kept"] += bool(anew and lacks and not arrival.of_data_set)
             dialogue = replace(given, case=case, split=given.split or before.split, **filled)
             declared = new.split_declared if given.split else old.split_declared
         if not _same_text(old, new) and copies.fullness(given) <= copies.fullness(before):
@@ -89,7 +89,7 @@ class Merger:
         if (
             new.domain_guessed
             and (not old.domain_guessed or before.context)
-            and not (arrival.may_rename and given.id in self.rewritten)
+            and not (arrival.may_rename and given.id in self.corrections.rewritten)
         ):
             dialogue, new = replace(dialogue, domain=before.domain), replace(new, domain_guessed=old.domain_guessed)
         self.counts["recast"] += _same_text(old, new) and before.turns != dialogue.turns

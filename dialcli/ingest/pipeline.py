@@ -25,6 +25,8 @@ _NOTES = {
     "revised": "Stored dialogues that have another case, date, split, title, context or goal now: {:,}.",
     "replaced": "Stored dialogues that were replaced by their corrected text: {:,}.",
     "dropped": "Stored dialogues that were removed, as their file no longer gives them: {:,}.",
+    "shared": "Dialogues that their file no longer gives, but another did: {:,}. To remove them, add --replace.",
+    "kept": "Dialogues that keep a stored context or goal, which these files lack: {:,}. To drop it, add --replace.",
     "near_copies": "Cases that hold a near copy of another's dialogue, and share its split: {:,}.",
     "overruled": "Dialogues moved from the split that they name, to be with their case or a near copy: {:,}.",
 }
@@ -66,10 +68,10 @@ def ingest(
         with workspace.database.transaction():
             writer = CorpusWriter(workspace.database, name, intake.held[name])
             before = set(writer.digests())
-            stale = Corrections(writer, arrivals.by_file, intake.passed_over, replacing=replacing)
+            stale = Corrections(writer, arrivals.by_file, intake.passed_over, intake.faults, replacing=replacing)
             for id in stale.replaced | stale.dropped:
                 writer.delete(id)
-            merger = Merger(writer, stale.rewritten, intake.skipped)
+            merger = Merger(writer, stale, intake.skipped)
             for arrival in arrivals:
                 merger.take(arrival)
             merger.finish()
@@ -80,11 +82,11 @@ def ingest(
             splits = store.assign_splits(name)
             stored = store.get(name)
     counts = {"guessed": guessed, **merger.counts, "replaced": len(stale.replaced), "dropped": len(stale.dropped)}
-    counts |= {"near_copies": splits.near_copies, "overruled": splits.overruled}
+    counts |= {"shared": len(stale.shared), "near_copies": splits.near_copies, "overruled": splits.overruled}
     why = "--scdb does not cover them" if scdb else "--scdb would give the recorded ones"
     notes = [*intake.notes, *(_NOTES[kind].format(count, why=why) for kind, count in counts.items() if count)]
     if writer.withdrawn:
-        notes += removal.withdraw_text(workspace, name, writer.withdrawn).notes("the old text")
+        notes += removal.withdraw_text(workspace, name, writer.withdrawn)
     elif counts.get("revised") or counts.get("recast"):
         workspace.database.erase_deleted()
     for note in notes:

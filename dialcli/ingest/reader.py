@@ -24,8 +24,6 @@ class Found:
     """If the file names one."""
     note: str = ""
     """What was left out of it."""
-    file: str = ""
-    """The source without the place in it. Readers leave it empty."""
 
 
 class Reader:

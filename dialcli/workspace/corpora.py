@@ -44,7 +44,7 @@ class CorpusStore:
             "SELECT corpus, id, case_id, date, domain, own_split, split, turn_count, turns_digest, split_declared"
             " FROM dialogues WHERE corpus = ? ORDER BY id",
             (name,),
-        )
+        ).fetchall()
         entries = list(map(_entry_of, rows))
         if not all(entry.split for entry in entries):
             # An ingest is under way in this transaction, or was killed under format 3.

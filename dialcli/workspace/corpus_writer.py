@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import msgspec
 
 from dialcli.dialogue import Dialogue
-from dialcli.workspace import origins
+from dialcli.workspace import near_copies, origins
 from dialcli.workspace.corpora import dialogue_of, turns_digest
 from dialcli.workspace.database import Damaged, Database
 
@@ -27,7 +27,7 @@ class CorpusWriter:
     def __init__(self, database: Database, corpus: str, task: str) -> None:
         self._database, self._corpus = database, corpus
         self.withdrawn: set[str] = set()
-        """The digests of the dialogues that lost any text."""
+        """The ids of the dialogues that lost any text."""
         now = datetime.datetime.now(datetime.UTC).isoformat()
         database.execute("INSERT OR IGNORE INTO corpora (name, task, created) VALUES (?, ?, ?)", (corpus, task, now))
 
@@ -48,6 +48,14 @@ class CorpusWriter:
     def digests(self) -> dict[str, str]:
         return dict(self._database.execute("SELECT id, turns_digest FROM dialogues WHERE corpus = ?", (self._corpus,)))
 
+    def sketch(self, id: str) -> bytes:
+        stored = self.get(id)
+        return stored.sketch or near_copies.sketch(stored.dialogue.turns) if stored else b""
+
+    def count_files(self, id: str) -> int:
+        query = "SELECT count(DISTINCT file) FROM readings WHERE corpus = ? AND dialogue = ?"
+        return int(self._database.execute(query, (self._corpus, id)).fetchone()[0])
+
     def same_transcript(self, dialogue: Dialogue) -> str | None:
         """The id of another dialogue with these very turns."""
         chance = sum(len(turn.text.split()) for turn in dialogue.turns) <= _WORDS_BY_CHANCE
@@ -63,7 +71,7 @@ class CorpusWriter:
             # Both are kept by the turn's number and role, and candidates were written for the context.
             self._delete_from(dialogue.id, "candidates", *["labels"] * (old.dialogue.turns != dialogue.turns))
         if old and _texts(old.dialogue) - _texts(dialogue):
-            self.withdrawn.add(turns_digest(old.dialogue.turns))
+            self.withdrawn.add(dialogue.id)
         columns = {
             name: getattr(dialogue, name) for name in ("id", "title", "domain", "context", "question", "goal")
         } | {
@@ -82,9 +90,8 @@ class CorpusWriter:
         self._database.execute(f"INSERT OR REPLACE INTO dialogues ({names}) VALUES ({marks})", [*columns.values()])
 
     def delete(self, id: str) -> None:
-        place = "FROM dialogues WHERE corpus = ? AND id = ?", (self._corpus, id)
-        self.withdrawn.update(text for (text,) in self._database.execute(f"SELECT turns_digest {place[0]}", place[1]))
-        self._database.execute(f"DELETE {place[0]}", place[1])
+        self.withdrawn.add(id)
+        self._database.execute("DELETE FROM dialogues WHERE corpus = ? AND id = ?", (self._corpus, id))
         self._delete_from(id, "labels", "candidates", "readings")
 
     def readings(self, file: str) -> dict[str, str]:

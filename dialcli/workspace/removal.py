@@ -52,13 +52,18 @@ def remove_corpus(workspace: Workspace, name: str) -> tuple[int, Remaining]:
     return count, remaining
 
 
-def withdraw_text(workspace: Workspace, corpus: str, digests: Collection[str]) -> Remaining:
-    """Finish a correction, which has deleted or changed the corpus's dialogues with these digests."""
-    sources = origins.of_corpora(corpus)
-    learnt = [run for run in workspace.runs.readable() if not set(digests).isdisjoint(run.record.trained_on.values())]
-    workspace.runs.drop_checkpoints(sources)
+def withdraw_text(workspace: Workspace, name: str, ids: Collection[str]) -> list[str]:
+    """Finish a correction, which has deleted or changed these dialogues. Return notes on what may still hold them."""
+    corpus = workspace.corpora.get(name)
+    runs = [run for run in workspace.runs.readable() if name in run.corpora]
+    learnt = [run for run in runs if not run.record.trained_on.keys().isdisjoint(ids)]
+    workspace.runs.drop_checkpoints(corpus.sources)
     erase(workspace)
-    return Remaining.of(workspace, learnt, sources, [])
+    given = (
+        f"The acts of {name} were not found anew, and their examples may hold the old text. See `dialcli corpora task`."
+    )
+    notes = Remaining.of(workspace, learnt, corpus.sources, [corpus.task]).notes("the old text")
+    return notes + [given] * workspace.task_files.has_acts(corpus.task)
 
 
 def remove_runs(workspace: Workspace, references: Sequence[str]) -> Remaining:

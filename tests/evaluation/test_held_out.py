@@ -117,7 +117,18 @@ def test_a_gate_is_not_met_on_the_training_domain(cli, ingest, workspace):
     for corpus in ("clinic", "other"):
         done = cli("eval", "bc", "--corpus", corpus, "--require", "hit_at_1>=0")
         assert done.code == 3 and "could not be measured out of domain" in done.err
+    ingest(visits.visits(30, date=day, domain=lambda at: "theatre" if at < 8 else "practice"))
+    assert cli("eval", "bc", "--require", "hit_at_1>=0").code == 3
     report, _ = converse(workspace, ["bc"], Selection(limit=1), Setting(Scripted, rounds=1, partner="real"))
     assert "in_domain" in report.subsets and not Requirement.parse("coverage>=-1").check(report).met
     train(workspace, Request("bc", "clinic", overrides=QUICK))
     assert cli("eval", "bc", "--require", "hit_at_1>=0").code == 0
+
+
+def test_a_corrected_dialogue_with_a_suffix_is_still_known_as_seen(cli, ingest, workspace):
+    ingest(visits.visits(6, split=lambda _: "test"))
+    ingest(rows := visits.visits(6, "b", split=lambda _: "train"), "second")
+    assert sorted(splits(cli).values()) == ["test"] * 6 + ["train"] * 6
+    train(workspace, Request("bc", overrides=QUICK))
+    assert ingest([row | {"split": "test"} for row in visits.changed(rows, "hurt", "ached")], "second").code == 0
+    assert [entry.id for entry in unseen(workspace, "clinic")] == list("123456")

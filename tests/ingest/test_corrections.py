@@ -43,6 +43,8 @@ def test_a_file_that_format_3_read_is_corrected_too(ingest, workspace, folder):
 def test_the_runs_that_learnt_the_old_text_are_named_and_found_acts_go(cli, ingest, workspace, folder):
     ingest(rows := changed(visits.visits(14), "diabetes", "zorblatt"))
     train(workspace, Request("dual", overrides={"steps": 2}))
+    rows = changed(rows, "hurt", "ached")
+    assert ingest(rows).json["replaced"] == 14
     notes = " ".join(ingest(changed(rows, "zorblatt", "[ILLNESS]")).json["notes"])
     assert "learnt from the old text, and stay: dual@1" in notes and "still hold its sentences" in notes
     assert cli("runs", "remove", "dual").code == 0 and holding(folder, "zorblatt") == []
@@ -52,7 +54,7 @@ def test_deleted_rows_go_and_added_ones_come(ingest, folder):
     ingest(NAMED)
     assert counts(ingest([row for row in visits.visits(8) if row["id"] != "1"])) == [7, 2, 0, 1]
     assert holding(folder, "quarrington") == []
-    assert counts(ingest([row for row in NAMED if row["id"] == "2"])) == [1, 0, 0, 6]
+    assert counts(ingest([row for row in NAMED if row["id"] == "2"], "--replace")) == [1, 0, 0, 6]
 
 
 @pytest.mark.parametrize("summary", ["A sprain.", ""])
@@ -65,17 +67,66 @@ def test_a_corrected_case_date_or_goal_replaces_the_stored_one(cli, ingest, fold
     assert holding(folder, "quarrington") == []
 
 
-def test_other_dialogues_under_the_same_file_name_lose_nothing_unasked(cli, ingest):
-    ingest(visits.visits(6))
-    before, refused = cli("export").out, ingest(later := visits.visits(6, "b"))
+def scripted(week):
+    said = [(speaker, text) for ask in visits.ASKS for speaker, text in (("Doctor", ask), ("Patient", "No."))]
+    return [
+        {"id": str(at), "speaker": speaker, "text": text}
+        for at in range(1, 7)
+        for speaker, text in (*said, ("Patient", f"I have been ill for {10 * week + at} days."))
+    ]
+
+
+@pytest.mark.parametrize(
+    ("first", "later", "left"),
+    [
+        (NAMED, visits.visits(6, "b"), 6),
+        (NAMED, visits.visits(7)[-3 * 13 :], 3),
+        (NAMED, NAMED[:20], 2),
+        (NAMED, [NAMED[0] | {"speaker": ""}, *NAMED[1:]], 5),
+        (scripted(1), scripted(2), 6),
+    ],
+    ids=["others", "overlapping", "cut", "miswritten", "one script"],
+)
+def test_what_is_no_evident_correction_loses_nothing_unasked(cli, ingest, first, later, left):
+    ingest(first)
+    before, refused = cli("export").out, ingest(later)
     assert refused.code == 1 and "--replace" in refused.err and cli("export").out == before
-    assert counts(ingest(later, "--replace")) == [6, 0, 6, 0]
+    assert ingest(later, "--replace").json["dialogues"] == left
+
+
+def test_a_dialogue_that_another_file_gave_too_stays_until_asked(ingest):
+    ingest(NAMED, name="all.csv")
+    ingest(NAMED[: 3 * 13])
+    done = ingest(NAMED[: 2 * 13])
+    assert counts(done) == [6, 0, 0, 0] and "but another did: 1" in done.json["notes"][0]
+    assert counts(ingest(NAMED[: 2 * 13], "--replace")) == [5, 0, 0, 1]
+
+
+def test_under_a_new_name_a_blank_or_a_lone_dialogue_replaces_when_asked(ingest, folder):
+    ingest([row | {"summary": "A zorblatt."} for row in NAMED])
+    assert "keep a stored context or goal" in ingest(NAMED, name="blank.csv").json["notes"][0]
+    assert ingest(NAMED, "--replace", name="blank.csv").code == 0 and holding(folder, "zorblatt") == []
+    assert "add --replace" in ingest(REDACTED[:13], name="one.csv").json["notes"][0]
+    assert ingest(REDACTED[:13], "--replace", name="one.csv").json["dialogues"] == 6
+    assert holding(folder, "quarrington") == []
+
+
+def test_acts_that_were_given_are_said_to_hold_the_old_text(cli, ingest, tmp_path):
+    ingest(NAMED)
+    acts = (f'[repertoire.acts.{name}]\ndoes = "asks"\nexamples = ["Is it Quarrington?"]\n' for name in "ab")
+    (tmp_path / "mine.toml").write_text("".join(acts))
+    assert cli("corpora", "task", "clinic", tmp_path / "mine.toml").code == 0
+    assert "may hold the old text" in ingest(REDACTED).json["notes"][-1]
 
 
 def test_two_tables_that_count_alike_are_corrected_apart(cli, ingest, folder):
     ingest(visits.visits(3, "b"), name="other.csv")
     ingest(NAMED)
+    ids = [line["id"] for line in cli("export").lines]
     assert counts(ingest(REDACTED)) == [9, 0, 1, 0] and holding(folder, "quarrington") == []
+    assert ids == [line["id"] for line in cli("export").lines] == [line["case"] for line in cli("export").lines]
+    assert counts(ingest(REDACTED)) == [9, 0, 0, 0]
+    assert counts(ingest(visits.visits(6, "c"), "--replace")) == [9, 0, 6, 0]
     assert counts(ingest(visits.visits(3, "b"), name="other.csv")) == [9, 0, 0, 0]
 
 

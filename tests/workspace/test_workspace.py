@@ -1,5 +1,7 @@
+import re
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 import msgspec
 import pytest
@@ -37,3 +39,8 @@ def test_a_name_that_another_corpus_holds_is_refused(trained):
     record = msgspec.structs.replace(trained.runs.get("rol-criminal").record, corpus="other")
     with pytest.raises(DialError, match="corpus 'fictional'"), trained.runs.create("rol-criminal", record):
         pass
+
+
+def test_no_query_needs_a_newer_sqlite_than_rhel_9_has():
+    newer = re.compile(r"RETURNING|ON CONFLICT DO|DROP COLUMN|STRICT\b|->>|(?:RIGHT|FULL) (?:OUTER )?JOIN|unixepoch")
+    assert [path.name for path in Path(database.__file__).parent.glob("*.py") if newer.search(path.read_text())] == []

@@ -1,17 +1,21 @@
-"""A workspace as dialcli 0.1.0 stored it, with fictional content. Add an archive for each new format; change none."""
+"""Workspaces as each format stored them, with fictional content. Add an archive for each new format; change none."""
 
 import json
+import sqlite3
 import tarfile
+from contextlib import closing
 from pathlib import Path
 
 import pytest
+
+from dialcli.workspace import Workspace, checking
 
 STORED = Path(__file__).with_name("stored")
 
 
 @pytest.fixture(autouse=True)
-def unpacked(folder):
-    with tarfile.open(STORED / "fictional-format-3.tar.xz") as archive:
+def unpacked(request, folder):
+    with tarfile.open(STORED / f"fictional-format-{getattr(request, 'param', 3)}.tar.xz") as archive:
         archive.extractall(folder, filter="data")
 
 
@@ -37,3 +41,34 @@ def test_its_rehearsal_goes_on_with_its_planner_and_acts(cli, llm):
     acts = cli("corpora", "task", "fictional-visits", "--json").json["tables"]["repertoire"]["acts"]
     [move] = cli("chat", "--resume", stdin=b"Since Monday.\n").lines
     assert move["text"] in acts[move["act"]]["examples"]
+
+
+def test_the_migration_changes_no_stored_value(folder):
+    def contents(columns):
+        with closing(sqlite3.connect(folder / "dialcli.sqlite")) as file:
+            tables = columns or {
+                table: [column[1] for column in file.execute(f"PRAGMA table_info({table})")]
+                for (table,) in file.execute(
+                    "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'"
+                )
+            }
+            return tables, [
+                file.execute(f"SELECT {', '.join(its)} FROM {table}").fetchall() for table, its in tables.items()
+            ]
+
+    columns, before = contents(None)
+    with closing(Workspace(folder)) as opened:
+        assert list(checking.problems(opened)) == []
+    assert contents(columns)[1] == before and sum(map(len, before)) > 20
+
+
+@pytest.mark.parametrize("unpacked", [4], indirect=True)
+def test_format_4_keeps_its_splits_checksums_and_origins(cli, workspace, llm):
+    assert list(checking.problems(workspace)) == []
+    assert [(line["id"], line["case"]) for line in cli("export").lines if line["split"] == "test"] == [
+        ("1", "p1"),
+        ("7", "p1"),
+    ]
+    assert cli("chat", "--resume", stdin=b"Since Monday.\n").lines[0]["text"].endswith("?")
+    removed = cli("corpora", "remove", "fictional-visits", "--json").json
+    assert (removed["quoting_runs"], removed["rehearsals"]) == (["dual@1"], [1])

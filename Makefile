@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed
 TOOLS := .venv/.tools
 
-.PHONY: install demo test lint bench cuda docs
+.PHONY: install demo test lint bench cuda docs weights
 
 install: $(INSTALLED)
 
@@ -30,16 +30,37 @@ test: lint
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
 bench: install
-	$(BIN)/python -m benchmarks
+	$(BIN)/python -m benchmarks.speed
+
+# Rebuilds every shipped weight in the checkout, and prints the figures on their cards. models/training/README.md
+# says what DATA holds. The order matters: the planner learns from the labeller's labels.
+WORK ?= build/weights
+OYEZ = $(DATA)/oyez/2010-2021.tar.xz
+SCDB = $(wildcard $(DATA)/scdb/*.zip)
+weights: export DIALCLI_WORKSPACE = $(WORK)
+weights: install
+	@test -f "$(OYEZ)" || { echo "Give DATA=FOLDER, as models/training/README.md describes it." >&2; exit 1; }
+	$(BIN)/python -m models.training.domain_classifier $(OYEZ) $(SCDB)
+	$(BIN)/dialcli ingest $(OYEZ) --scdb $(SCDB)
+	$(BIN)/python -m models.training.labeller $(OYEZ) $(WORK)
+	$(BIN)/python -m models.training.answer_classifier $(OYEZ) $(WORK)
+	$(BIN)/dialcli train dual --corpus oyez --exclude 2017.16-1220
+	$(BIN)/dialcli train rol --corpus oyez --name bench-ranker --exclude 2017.16-1220 --steps 1600 --set snapshots=1
+	$(BIN)/python -m models.training.pack_bench $(WORK) dual bench-ranker
+	$(BIN)/python -m models.training.panel $(WORK)
+	$(BIN)/dialcli ingest $(DATA)/empathetic/valid.csv $(DATA)/empathetic/test.csv \
+		$(DATA)/dailydialog/dialogues_validation.txt $(DATA)/dailydialog/dialogues_test.txt --corpus empathetic
+	$(BIN)/python -m models.training.affect $(WORK) empathetic
 
 # Rebuilds llama.cpp for an NVIDIA card. It needs the CUDA toolkit's nvcc.
 cuda: install
 	$(BIN)/python install/install.py --cuda-llama
 	$(BIN)/dialcli doctor
 
-# What is generated from the commands. Tests check that it is current.
+# What is generated from the commands and the methods. Tests check that it is current.
 docs: install
 	$(BIN)/python docs/generate_commands.py > docs/commands.md
+	$(BIN)/python docs/generate_settings.py > docs/settings.md
 	for shell in bash zsh fish; do \
 		_DIALCLI_COMPLETE=source_$$shell $(BIN)/dialcli > completions/dialcli.$$shell; \
 	done

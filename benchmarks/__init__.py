@@ -1,1 +1,1 @@
-"""Scripts that rebuild the shipped weights and the figures in docs/. They are not installed."""
+"""Scripts that measure the figures in docs/. They are not installed."""

@@ -1,7 +1,13 @@
+"""Starts the `dialcli` command."""
+
 import sys
+
+from dialcli.threads import wait_passively
 
 
 def main() -> None:
+    """Run the command that the arguments name."""
+    wait_passively()
     # Ctrl-C may come while the commands are still being loaded.
     try:
         from dialcli.cli import app

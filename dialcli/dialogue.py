@@ -12,6 +12,8 @@ SPLITS: tuple[Split, ...] = ("train", "validation", "test")
 
 @dataclass(frozen=True, slots=True)
 class Turn:
+    """A turn is what one speaker says at one time, with that speaker's role."""
+
     role: Role
     text: str
     speaker: str = ""
@@ -19,18 +21,21 @@ class Turn:
 
 @dataclass(frozen=True, slots=True)
 class State:
-    """All that an agent may know. It has no field for the goal, so no ruling can reach a policy."""
+    """A state is all that an agent may know. It has no field for the goal, so no ruling can reach a policy."""
 
     context: str
     history: tuple[Turn, ...]
 
     @property
     def agent_texts(self) -> list[str]:
+        """Return the text of each of the agent's own turns so far."""
         return [turn.text for turn in self.history if turn.role == "agent"]
 
 
 @dataclass(frozen=True, slots=True)
 class Dialogue:
+    """A dialogue holds the turns of one conversation, with what was known beforehand and how it ended."""
+
     id: str
     turns: tuple[Turn, ...]
     case: str = ""
@@ -47,12 +52,13 @@ class Dialogue:
     split: Split | None = None
 
     def state_before(self, turn: int) -> State:
+        """Return the context and the turns before this one, counted from 0."""
         return State(self.context, self.turns[:turn])
 
 
 @dataclass(frozen=True, slots=True)
 class Label:
-    """What an agent's turn does, what it shows of the agent's view, and what the reply did with it."""
+    """A label says what an agent's turn does, what it shows of the agent's view, and what the reply did with it."""
 
     act: str
     appraisal: str
@@ -61,7 +67,7 @@ class Label:
 
 @dataclass(frozen=True, slots=True)
 class Plan:
-    """What a planner makes of a state, and the act that it chooses."""
+    """A plan holds a planner's appraisal of a state, and the act that it chooses."""
 
     appraisal: str | None
     act: str
@@ -70,7 +76,7 @@ class Plan:
 
 @dataclass(frozen=True, slots=True)
 class Source:
-    """Words that stand on one page of a user's file."""
+    """A source quotes words that stand on one page of a user's file."""
 
     file: str
     page: int
@@ -82,12 +88,13 @@ class Source:
 
     @property
     def citation(self) -> str:
+        """Return the file's name, and the place in it if that is known."""
         return ", ".join(filter(None, [self.file, self.where]))
 
 
 @dataclass(frozen=True, slots=True)
 class Cue:
-    """What the host of a conversation asks of the next turn. An agent may ignore it."""
+    """A cue is what the host of a conversation asks of the next turn. An agent may ignore it."""
 
     leaning: Mapping[str, float] = field(default_factory=dict)
     """Multiplies the odds of acts."""
@@ -114,7 +121,7 @@ NO_CUE = Cue()
 
 @dataclass(frozen=True, slots=True)
 class Move:
-    """What an agent says, and why."""
+    """A move holds what an agent says, and why."""
 
     text: str
     act: str | None = None
@@ -141,16 +148,21 @@ class Move:
 
 @dataclass(frozen=True, slots=True)
 class Choice:
-    """A state and the turns that could come next."""
+    """A choice holds a state and the turns that could come next."""
 
     state: State
     candidates: tuple[str, ...]
 
 
 class Ranker(Protocol):
+    """A ranker scores the candidates for an agent's next turn."""
+
     def score(self, choices: Sequence[Choice]) -> list[list[float]]:
-        """One score for each candidate of each choice; the highest is the pick."""
+        """Return one score for each candidate of each choice; the highest is the pick."""
 
 
 class Agent(Protocol):
-    def respond(self, state: State, cue: Cue = NO_CUE) -> Move: ...
+    """An agent leads a conversation, one turn at a time."""
+
+    def respond(self, state: State, cue: Cue = NO_CUE) -> Move:
+        """Return the agent's next turn in this state, with the reasons for it."""

@@ -18,7 +18,10 @@ _BLOCK = 1 << 20
 
 
 def download(url: str, name: str, file: IO[bytes], *, usual_size: int | None = None, timeout: float = 60) -> None:
-    """Into an empty file. `usual_size` is said if the server names none. A download that breaks off goes on."""
+    """Download a URL into an empty file, and rewind it. A download that breaks off is resumed.
+
+    Progress is shown under `name`, with `usual_size` in bytes if the server names no size.
+    """
     version = ""
     for attempt in itertools.count():
         rest = {"Range": f"bytes={file.tell()}-", "If-Range": version} if version and file.tell() else {}
@@ -51,7 +54,7 @@ def _copy(response: IO[bytes], file: IO[bytes], name: str, left: int | None, usu
 
 
 def _may_pass(error: Exception, *, begun: bool) -> bool:
-    """A host that was never reached, or a full disk, is not waited for."""
+    """Tell whether to try again. A host that was never reached, or a full disk, is not waited for."""
     if isinstance(error, urllib.error.HTTPError):
         return error.code in PASSING_STATUSES
     if isinstance(error, urllib.error.URLError):

@@ -8,11 +8,15 @@ _LONGEST_NAME = 100
 
 
 class DialError(Exception):
-    """Shown as one message, without a traceback. It names the cause and the remedy."""
+    """This error is shown as one message, without a traceback. It names the cause and the remedy."""
+
+
+class UsageError(DialError):
+    """The arguments do not go together. A command exits with 2 on it."""
 
 
 def unknown(kind: str, name: str, known: Iterable[str]) -> DialError:
-    """The error for a wrong name: it lists the right ones."""
+    """Return the error for a wrong name, which lists the right ones and suggests the closest."""
     names = sorted(known)
     hint = "".join(f" Did you mean '{close}'?" for close in get_close_matches(name, names, n=1))
     choice = f"Choose from: {listed(names)}." if names else "There is none at all."
@@ -20,7 +24,7 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> DialError:
 
 
 def listed(names: Iterable[object]) -> str:
-    """For a message, which must stay short however many and long the names are."""
+    """Join names with commas for a message, which must stay short however many and long they are."""
     every = list(names)
     shown = ", ".join(str(name)[:_LONGEST_NAME] for name in every[:_MOST_LISTED])
-    return shown + f" and {len(every) - _MOST_LISTED:,} more" * (len(every) > _MOST_LISTED)
+    return f"{shown} and {len(every) - _MOST_LISTED:,} more" if len(every) > _MOST_LISTED else shown

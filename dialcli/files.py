@@ -21,18 +21,19 @@ _SHAPE_NO_RESULT = ("cli", "tui", "training")
 
 
 def digest(*parts: object) -> str:
-    """A cache key for everything that shapes a result."""
+    """Return a cache key of 32 hex digits for the parts, which should be everything that shapes a result."""
     return hashlib.sha256(json.dumps(parts, default=str, sort_keys=True).encode()).hexdigest()[:32]
 
 
 def checksum(path: Path) -> str:
+    """Return the SHA-256 of a file's content, in hex."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 @cache
 def code_digest() -> str:
-    """Of dialcli's own code, tasks and weights, so that no stored result outlives a change to what made it."""
+    """Return a digest of dialcli's code, tasks and weights, so no stored result outlives a change to what made it."""
     found = {}
     for package in ("dialcli", "dialcli_kernels", "dialcli_models"):
         root = Path(str(files(package)))
@@ -43,12 +44,15 @@ def code_digest() -> str:
 
 
 def is_writable(path: Path) -> bool:
-    """Or whether it could be made, if it is not there."""
+    """Tell whether the path can be written, or could be made if it is not there."""
     return os.access(next(each for each in (path, *path.absolute().parents) if each.exists()), os.W_OK)
 
 
 def as_text(data: bytes) -> str:
-    """Few encodings are on offer, and UTF-8 wins where it fits: a short text passes for many."""
+    """Decode UTF-8, UTF-16, UTF-32 or Windows-1252, and raise if the bytes are none of them.
+
+    Few encodings are on offer, and UTF-8 wins where it fits, because a short text passes for many.
+    """
     fitting = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=1, preemptive_behaviour=False)
     found = max(fitting, key=lambda each: "utf_8" in each.could_be_from_charset and b"\0" not in data, default=None)
     if found is None or "\0" in (text := str(found).rstrip("\0\x1a")):
@@ -71,10 +75,11 @@ def staged(destination: Path) -> Iterator[Path]:
 
 
 def drop_unfinished(folder: Path) -> None:
-    """What a kill left of anything that was being `staged` in the folder."""
+    """Delete what a killed process left of anything that was being `staged` in the folder."""
     for scratch in folder.glob(".*.partial"):
         shutil.rmtree(scratch, ignore_errors=True)
 
 
 def lock_beside(path: Path) -> FileLock:
+    """Return a lock between processes for the path, not yet acquired. Its file is hidden in the same folder."""
     return FileLock(path.with_name(f".{path.name}.lock"))

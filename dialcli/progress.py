@@ -15,50 +15,52 @@ _QUIET_SECONDS = 10
 _BLINK_SECONDS = 0.2
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 _Item = TypeVar("_Item")
-Listener = Callable[[str, float | None], None]
+Callback = Callable[[str, float | None], None]
 """Takes what is being done, and the share of it that is over."""
 
-_listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
+_callback: ContextVar[Callback | None] = ContextVar("callback", default=None)
 _console = Console(stderr=True, markup=False, highlight=False, emoji=False)
 
 
 def printable(text: str) -> str:
-    """The text with nothing that a terminal would obey."""
+    """Return the text with nothing that a terminal would obey: control characters and surrogates become U+FFFD."""
     return _UNPRINTABLE.sub("\ufffd", text)
 
 
 @contextmanager
-def shown_by(listener: Listener) -> Iterator[None]:
-    """While an app holds the terminal, this thread's notes and progress go to it."""
-    token = _listener.set(listener)
+def shown_by(callback: Callback) -> Iterator[None]:
+    """Send this thread's notes and progress to the callback within the block, as when an app holds the terminal."""
+    token = _callback.set(callback)
     try:
         yield
     finally:
-        _listener.reset(token)
+        _callback.reset(token)
 
 
 def quiet() -> AbstractContextManager[None]:
+    """Return a context within which this thread's notes and progress are dropped."""
     return shown_by(lambda *_: None)
 
 
 def note(message: str) -> None:
-    if listener := _listener.get():
-        listener(message, None)
+    """Print a message on stderr, or give it to the app that holds the terminal."""
+    if callback := _callback.get():
+        callback(message, None)
     else:
         _console.print(printable(message), soft_wrap=not sys.stderr.isatty())
 
 
 def doing(label: str, share: float | None = None) -> None:
-    """A step that only an app needs to show."""
-    if listener := _listener.get():
-        listener(label, share)
+    """Report a step that only an app needs to show, with the share of it that is over."""
+    if callback := _callback.get():
+        callback(label, share)
 
 
 @contextmanager
 def track(label: str, total: float | None) -> Iterator[Callable[[float], None]]:
     """Yield a function that advances a bar; in a log, it writes a line now and then."""
-    if listener := _listener.get():
-        yield _told(listener, label, total)
+    if callback := _callback.get():
+        yield _told(callback, label, total)
         return
     if total == 0 or not sys.stderr.isatty():
         yield _logged(label, total)
@@ -82,20 +84,21 @@ def track(label: str, total: float | None) -> Iterator[Callable[[float], None]]:
 
 
 def each(label: str, items: Sequence[_Item]) -> Iterator[_Item]:
+    """Yield the items, and advance a progress bar after each."""
     with track(label, len(items)) as advance:
         for item in items:
             yield item
             advance(1)
 
 
-def _told(listener: Listener, label: str, total: float | None) -> Callable[[float], None]:
+def _told(callback: Callback, label: str, total: float | None) -> Callable[[float], None]:
     done, shown_from = 0.0, time.monotonic() + _BLINK_SECONDS
 
     def advance(amount: float) -> None:
         nonlocal done
         done += amount
         if time.monotonic() > shown_from:
-            listener(label, done / total if total else None)
+            callback(label, done / total if total else None)
 
     return advance
 

@@ -26,16 +26,19 @@ NAMES = (
 
 
 def config_file() -> Path:
+    """Return the path that `DIALCLI_CONFIG` names, or else that of `config.toml` in the user's config folder."""
     return Path(os.environ.get("DIALCLI_CONFIG") or platformdirs.user_config_path("dialcli") / "config.toml")
 
 
 def setting(name: str, flag: object = None) -> str | None:
+    """Return the flag if it is given, else the variable `DIALCLI_NAME`, else the value in `config.toml`, else None."""
     if flag is not None:
         return str(flag)
     return os.environ.get(f"DIALCLI_{name.upper()}") or _configured().get(name)
 
 
 def whole_number(name: str, default: int, least: int = 0) -> int:
+    """Return a setting as an integer, and raise unless it is a whole number of `least` or more."""
     text = (setting(name) or str(default)).strip()
     if not text.isdecimal() or int(text) < least:
         raise DialError(f"The setting {name} is '{text}'. Make it a whole number of {least} or more.")
@@ -43,15 +46,20 @@ def whole_number(name: str, default: int, least: int = 0) -> int:
 
 
 def workspace_folder(flag: Path | None = None) -> Path:
+    """Return the folder that the flag or the settings name, or else dialcli's in the user's data folder."""
     return Path(setting("workspace", flag) or platformdirs.user_data_path("dialcli")).expanduser()
 
 
 def cache_folder() -> Path:
+    """Return the folder for models and other downloads: the setting `cache`, or else the platform's own."""
     return Path(setting("cache") or platformdirs.user_cache_path("dialcli")).expanduser()
 
 
 def scratch_folder() -> str | None:
-    """For large temporary files, since the system's folder for them is often memory. None if it cannot be written."""
+    """Return the cache folder for large temporary files, or None if it cannot be written.
+
+    The system's own folder for them is often in memory.
+    """
     if not is_writable(folder := cache_folder()):
         return None
     folder.mkdir(parents=True, exist_ok=True)

@@ -44,14 +44,14 @@ def _table(parameters: list[Any]) -> str:
 
 def _spelt(parameter: Any) -> str:
     if parameter.param_type_name == "argument":
-        name = parameter.metavar + "..." * (parameter.nargs != 1)
+        name = parameter.metavar if parameter.nargs == 1 else f"{parameter.metavar}..."
         return name if parameter.required else f"[{name}]"
     return " ".join(filter(None, [", ".join([*parameter.opts, *parameter.secondary_opts]), parameter.metavar]))
 
 
 def _described(parameter: Any) -> str:
     has_default = parameter.default is not None and parameter.default is not False
-    return parameter.help + f" Default: {parameter.default}." * has_default
+    return f"{parameter.help} Default: {parameter.default}." if has_default else parameter.help
 
 
 if __name__ == "__main__":

@@ -8,6 +8,8 @@ from pathlib import Path
 
 # Before torch imports Triton, which reads it once.
 os.environ["TRITON_INTERPRET"] = "1"
+# As the command does before torch loads.
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 if "PYTEST_XDIST_WORKER" in os.environ:
     # A core for each worker.
     os.environ.update(LOKY_MAX_CPU_COUNT="1", OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
@@ -17,22 +19,23 @@ import torch
 import transformers
 from samples import BRIEFS, QUICK_PARL, Chatty, Scripted, write_chats
 
-from dialcli.agents.listening import Listener
-from dialcli.agents.pressing import Presser
 from dialcli.backends import catalog, pulling
 from dialcli.backends.encoder import Encoder
 from dialcli.backends.entailment import Entailment
 from dialcli.backends.gguf_convert import convert
 from dialcli.backends.llama import Llama
 from dialcli.cli.app import main
-from dialcli.demo import ARGUMENTS
-from dialcli.experience.embeddings import Embedder
-from dialcli.ingest.pipeline import ingest
-from dialcli.methods.training import Request, train
-from dialcli.rehearsal.backstage import Backstage
-from dialcli.rehearsal.matter import Papers
-from dialcli.rehearsal.watching import Watched
-from dialcli.tasks import load_task
+from dialcli.data.features.embeddings import Embedder
+from dialcli.demo import FICTIONAL_ARGUMENTS
+from dialcli.ingest.pipeline import ingest_corpus
+from dialcli.methods.request import TrainingRequest
+from dialcli.methods.train import train_run
+from dialcli.rehearsal.case import Papers
+from dialcli.rehearsal.resources import Resources
+from dialcli.rehearsal.streaming import StreamingLlm
+from dialcli.tasks.inquiry.answer_classifier import AnswerClassifier
+from dialcli.tasks.inquiry.pressing import Presser
+from dialcli.taskspec.loading import load_task
 from dialcli.workspace import Workspace
 
 
@@ -71,8 +74,8 @@ def workspace(folder):
 def trained_folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("trained")
     opened = Workspace(folder)
-    ingest(opened, [str(ARGUMENTS)], corpus="fictional")
-    train(opened, Request("rol", domains=["criminal"], overrides={"steps": 60}))
+    ingest_corpus(opened, [str(FICTIONAL_ARGUMENTS)], corpus="fictional")
+    train_run(opened, TrainingRequest("rol", domains=["criminal"], overrides={"steps": 60}))
     opened.close()
     return folder
 
@@ -90,8 +93,8 @@ def trained(trained_folder, folder):
 def steered_folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("steered")
     opened = Workspace(folder / "workspace")
-    ingest(opened, [str(write_chats(folder / "chats.jsonl"))])
-    train(opened, Request("parl", overrides=QUICK_PARL, open_llm=Chatty))
+    ingest_corpus(opened, [str(write_chats(folder / "chats.jsonl"))])
+    train_run(opened, TrainingRequest("parl", overrides=QUICK_PARL, open_llm=Chatty))
     opened.close()
     return folder / "workspace"
 
@@ -122,7 +125,7 @@ def embedder():
 
 @pytest.fixture(scope="session")
 def presser(court, embedder):
-    return Presser(court, Listener.shipped(court, embedder, Entailment()))
+    return Presser(court, AnswerClassifier.shipped(court, embedder, Entailment()))
 
 
 @pytest.fixture(scope="session")
@@ -156,11 +159,13 @@ def tiny(tiny_checkpoint, monkeypatch):
 
 
 @pytest.fixture(scope="session")
-def backstage(tmp_path_factory):
+def resources(tmp_path_factory):
     """The real bench, with a scripted language model."""
-    opened = Workspace(tmp_path_factory.mktemp("backstage"))
-    made = Backstage(opened, catalog.find("smollm2-135m"))
-    made.model = Watched(Scripted(" the marina could have towed the houseboat?", " a tent deserves a warrant too?"))
+    opened = Workspace(tmp_path_factory.mktemp("resources"))
+    made = Resources(opened, catalog.find("smollm2-135m"))
+    made.model = StreamingLlm(
+        Scripted(" the marina could have towed the houseboat?", " a tent deserves a warrant too?")
+    )
     yield made
     opened.close()
 

@@ -12,10 +12,10 @@ from pathlib import Path
 
 from dialcli.dialogue import Dialogue, State, Turn
 from dialcli.ingest.dialogue_lines import to_line
-from dialcli.ingest.pipeline import ingest
+from dialcli.ingest.pipeline import ingest_corpus
 from dialcli.rehearsal.record import Rules
-from dialcli.tasks import load_task
 from dialcli.tasks.bargain.listing import Listing, deal, offer
+from dialcli.taskspec.loading import load_task
 
 
 def seconds(year):
@@ -103,7 +103,7 @@ class Scripted:
     def complete_each(self, requests, sampling, finished):
         return [self.complete(messages, [sample], sampling, finished)[0] for messages, sample in requests]
 
-    def surprise(self, messages, replies):
+    def nll(self, messages, replies):
         return [len(reply) / 10 + len(messages[-1].content) % 3 * reply.endswith("?") for reply in replies]
 
     def choose(self, messages, options):
@@ -145,10 +145,10 @@ def bargaining(*texts, listing=TABLE):
 
 def haggles(count=60):
     """Fictional. A buyer who opens low pays less."""
-    chance = random.Random(0)
+    rng = random.Random(0)
     for number in range(count):
-        listing = Listing(f"Item {number}", "As new.", price := chance.choice([100, 400, 9000]), 0.6 * price)
-        bid = price * chance.choice([0.5, 0.6, 0.7, 0.8])
+        listing = Listing(f"Item {number}", "As new.", price := rng.choice([100, 400, 9000]), 0.6 * price)
+        bid = price * rng.choice([0.5, 0.6, 0.7, 0.8])
         ask = (price + bid) / 2
         texts = [
             f"Hello from stall no{number}.",
@@ -204,4 +204,13 @@ def store(workspace, corpus, dialogues, folder):
     (path := folder / f"{corpus}.jsonl").write_bytes(
         b"\n".join(to_line(each, load_task("court")) for each in dialogues)
     )
-    ingest(workspace, [str(path)])
+    ingest_corpus(workspace, [str(path)])
+
+
+def hold_out_more(workspace):
+    """Make the training cases the test cases: the fictional corpus has too few of those to check a judge on."""
+    corpus = workspace.corpora.get("fictional")
+    workspace.corpora.set_splits(
+        corpus.name, {each.case: "test" if each.split == "train" else "train" for each in corpus.entries}
+    )
+    return workspace

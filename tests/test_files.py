@@ -5,8 +5,8 @@ import pytest
 from dialcli.backends.llm import Message, Sampling
 from dialcli.dialogue import State, Turn
 from dialcli.files import digest
-from dialcli.tasks.conduct import Guards, Partner, Prompt
-from dialcli.tasks.steering import Behaviour, Prompts
+from dialcli.taskspec.prompt_actions import Behaviour, Prompts
+from dialcli.taskspec.sections import Guards, Partner, Prompt
 
 TURN = Turn("partner", "Ça va?", "Counsel")
 SEEDING = {

@@ -1,8 +1,8 @@
 import pytest
 import torch
 
-from benchmarks.ensembles import Problem, Sizes, disagreement, train_plain, train_stacked
-from dialcli.methods.rol import RewardOnTheLine
+from benchmarks.speed.ensembles import Problem, Sizes, disagreement, train_plain, train_stacked
+from dialcli.methods.rankers.rol import RewardOnTheLine
 from dialcli_kernels.ensemble import Ensemble, masked_argmax
 from dialcli_kernels.reference import PlainEnsemble
 

@@ -1,15 +1,18 @@
+import ast
 import os
 import re
 import shutil
 import subprocess
 import sys
 import zipfile
+from collections import Counter
 from pathlib import Path
 
 import pytest
 import typer
 
 from dialcli.cli.app import app
+from docs import generate_settings
 from docs.generate_commands import leaves, reference
 
 ROOT = Path(__file__).parents[1]
@@ -36,6 +39,33 @@ def test_the_command_reference_is_current():
     assert (ROOT / "docs" / "commands.md").read_text(encoding="utf-8") == reference(), "run `make docs`"
 
 
+def test_the_reference_of_settings_is_current():
+    assert (ROOT / "docs" / "settings.md").read_text(encoding="utf-8") == generate_settings.reference(), (
+        "run `make docs`"
+    )
+
+
+def nodes():
+    paths = sorted((ROOT / "dialcli").rglob("*.py"))
+    return [(path, node) for path in paths for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))]
+
+
+def test_no_two_classes_share_a_name():
+    names = Counter(node.name for _, node in nodes() if isinstance(node, ast.ClassDef))
+    assert [name for name, count in names.items() if count > 1] == []
+
+
+def test_no_list_or_text_is_multiplied_by_a_truth_value():
+    def is_so(node):
+        literal = isinstance(node.left, ast.List | ast.JoinedStr) or isinstance(getattr(node.left, "value", None), str)
+        truth = isinstance(node.right, ast.Compare | ast.BoolOp | ast.UnaryOp) or ast.unparse(node.right).startswith(
+            "bool("
+        )
+        return isinstance(node.op, ast.Mult) and literal and truth
+
+    assert [f"{path}:{node.lineno}" for path, node in nodes() if isinstance(node, ast.BinOp) and is_so(node)] == []
+
+
 def test_every_command_takes_json_and_a_workspace():
     for name, command in leaves(typer.main.get_command(app)):
         assert {"--json", "--workspace"} <= {option.opts[0] for option in command.params}, name
@@ -57,9 +87,8 @@ def test_the_wheel_runs_the_demo_outside_the_checkout(tmp_path):
     shutil.rmtree(source)
     [wheel] = tmp_path.glob("*.whl")
     with zipfile.ZipFile(wheel) as archive:
-        assert {path.relative_to(ROOT).as_posix() for path in (ROOT / "dialcli").rglob("*.py")} <= set(
-            archive.namelist()
-        )
+        own = {path.relative_to(ROOT).as_posix() for path in (ROOT / "dialcli").rglob("*.*") if path.suffix != ".pyc"}
+        assert own <= set(archive.namelist()) and not [name for name in archive.namelist() if "/training/" in name]
         shipped = {f"dialcli_{path.relative_to(ROOT).as_posix()}" for path in (ROOT / "models" / "court").rglob("*.*")}
         assert shipped <= set(archive.namelist())
         archive.extractall(tmp_path / "site")

@@ -20,12 +20,12 @@ SAYS = ("It has been so for {} days now.", "Yes, about {} times this month.", "N
 
 def visits(count, seed="a", **columns):
     """Each of `columns` is a function of the visit's number, which counts from 1."""
-    chance, rows = random.Random(seed), []
+    rng, rows = random.Random(seed), []
     for number in range(1, count + 1):
-        part, about = chance.choice(PARTS), {name: of(number) for name, of in columns.items()}
-        said = [("Patient", f"My {part} has hurt for {chance.randint(2, 999)} days.")]
-        for ask in chance.sample(ASKS, 6):
-            said += [("Doctor", ask.format(part)), ("Patient", chance.choice(SAYS).format(chance.randint(2, 99)))]
+        part, about = rng.choice(PARTS), {name: of(number) for name, of in columns.items()}
+        said = [("Patient", f"My {part} has hurt for {rng.randint(2, 999)} days.")]
+        for ask in rng.sample(ASKS, 6):
+            said += [("Doctor", ask.format(part)), ("Patient", rng.choice(SAYS).format(rng.randint(2, 99)))]
         rows += [{"id": str(number), "speaker": speaker, "text": text} | about for speaker, text in said]
     return rows
 

@@ -10,17 +10,17 @@ from itertools import islice
 import numpy as np
 
 from dialcli import speech
-from dialcli.agents.examples import same_case
-from dialcli.agents.plain import said
+from dialcli.agents.prompted import said
 from dialcli.backends.llm import LanguageModel, Message, Sample, Sampling
+from dialcli.data.decisions import Decision
+from dialcli.data.features.embeddings import Embedder
+from dialcli.data.lm_examples import drawn, whole_turns
+from dialcli.data.prompts import fitted_prompt, same_case
 from dialcli.dialogue import NO_CUE, Cue, Move, State
 from dialcli.errors import DialError
-from dialcli.experience.decisions import Decision
-from dialcli.experience.embeddings import Embedder
-from dialcli.experience.lessons import drawn, whole_turns
-from dialcli.experience.prompts import fitted_prompt
 from dialcli.files import digest
-from dialcli.tasks import Task, load_task
+from dialcli.taskspec.loading import load_task
+from dialcli.taskspec.task import Task
 from dialcli.workspace import Workspace
 from dialcli.workspace.entries import Corpus, spread
 
@@ -35,16 +35,17 @@ _SLOT_SAMPLING = Sampling(max_tokens=24, temperature=0.3)
 
 
 @dataclass(frozen=True)
-class Database:
-    """Training exchanges, by the meaning of the turns that led to them."""
+class ExchangeIndex:
+    """An index holds training exchanges, each with the embedding of the turns that led to it."""
 
     task: Task
     exchanges: Sequence[Decision]
     vectors: np.ndarray
 
     @classmethod
-    def gather(cls, workspace: Workspace, corpus: Corpus, embedder: Embedder) -> "Database":
-        task = load_task(corpus.task)
+    def gather(cls, workspace: Workspace, corpus: Corpus, embedder: Embedder) -> "ExchangeIndex":
+        """Index a sample of the agent's whole turns in the training split, or raise if there is none."""
+        task = load_task(corpus.task, workspace)
         dialogues = workspace.corpora.read(corpus, spread(corpus.select("train"), _DIALOGUES))
         exchanges = [each for each in drawn(dialogues, partial(whole_turns, task=task), _EXCHANGES) if each.turn]
         if not exchanges:
@@ -52,7 +53,7 @@ class Database:
         return cls(task, exchanges, _meanings([each.state for each in exchanges], task, embedder))
 
     def nearest(self, state: State, embedder: Embedder) -> list[Decision]:
-        """Never from the case at hand."""
+        """Return the exchanges most similar to the state, nearest first, and never from the case at hand."""
         order = np.argsort(-self.vectors @ _meanings([state], self.task, embedder)[0], kind="stable")
         others = (self.exchanges[row] for row in order)
         return list(
@@ -62,26 +63,31 @@ class Database:
 
 @dataclass(frozen=True)
 class FewShot:
+    """This baseline prompts a language model with similar real exchanges and with its own notes on the dialogue."""
+
     task: Task
     model: LanguageModel
-    database: Database
+    index: ExchangeIndex
     embedder: Embedder
     seed: int = 0
     _read: dict[State, tuple[list[Decision], list[str]]] = field(default_factory=dict)
 
     @cached_property
     def key(self) -> str:
-        shown = [(self._shown(each), each.dialogue.domain) for each in self.database.exchanges]
-        return digest(self.task.key, self.model.key, shown, zlib.crc32(self.database.vectors.tobytes()), self.seed)
+        """Return a digest of all that shapes the replies: the task, the model, the indexed exchanges and the seed."""
+        shown = [(self._shown(each), each.dialogue.domain) for each in self.index.exchanges]
+        return digest(self.task.key, self.model.key, shown, zlib.crc32(self.index.vectors.tobytes()), self.seed)
 
     def respond(self, state: State, cue: Cue = NO_CUE) -> Move:
+        """Return the model's reply, with the tracked dialogue state as the move's focus. The cue is ignored."""
         shown, notes = self._reading(state)[0][:_SHOWN], self._tracked(state)
         words = self.task.tracking
-        parts = [
-            *["\n".join([words.examples, *map(self._shown, shown)])] * bool(shown),
-            *[f"{words.notes} {notes}"] * bool(notes),
-            self.task.baselines.request or self.task.prompt.request,
-        ]
+        parts = []
+        if shown:
+            parts.append("\n".join([words.examples, *map(self._shown, shown)]))
+        if notes:
+            parts.append(f"{words.notes} {notes}")
+        parts.append(self.task.baselines.request or self.task.prompt.request)
         request = "\n\n".join(parts)
         messages = fitted_prompt(state, self.task, self.model, system=self.task.baselines.vanilla, request=request)
         # Shown exchanges, a model may write the partner's line too.
@@ -89,7 +95,7 @@ class FewShot:
         return Move(text, focus=notes or None)
 
     def replies(self, states: Sequence[State], acts: Sequence[str]) -> list[str]:
-        """In a backbone's place. It takes no prompts."""
+        """Return a reply in each state, in place of a PARL backbone. It takes no prompts, so `acts` is ignored."""
         return [self.respond(state).text for state in states]
 
     def _tracked(self, state: State) -> str:
@@ -101,7 +107,7 @@ class FewShot:
     def _reading(self, state: State) -> tuple[list[Decision], list[str]]:
         """The nearest exchanges of the state's domain, and what it adds to each slot."""
         if state not in self._read:
-            nearest = self.database.nearest(state, self.embedder)
+            nearest = self.index.nearest(state, self.embedder)
             domain = self._domain(state, list(dict.fromkeys(each.dialogue.domain for each in nearest)))
             self._read[state] = (
                 [each for each in nearest if each.dialogue.domain == domain],
@@ -110,7 +116,7 @@ class FewShot:
         return self._read[state]
 
     def _domain(self, state: State, domains: Sequence[str]) -> str:
-        """The nearest exchange's stands first, which is where a model that cannot tell tends to land."""
+        """Have the model choose a domain. The nearest exchange's is first, where an unsure model tends to land."""
         if len(domains) < 2:
             return next(iter(domains), "")
         letters = string.ascii_uppercase[: len(domains)]

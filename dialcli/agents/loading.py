@@ -1,28 +1,27 @@
 """Agents from their names. `A+B` is A with the part that B brings: a planner, a ranker or a language model."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from dialcli import progress
-from dialcli.agents.baselines import RandomRanker, SimilarityRanker
+from dialcli.agents.baseline_rankers import RandomRanker, SimilarityRanker
+from dialcli.agents.kind import AgentOptions, agents_of
+from dialcli.agents.llms import AgentLlms
 from dialcli.agents.names import Name, part_names, runs_named, runs_of
-from dialcli.agents.plain import Rephraser, Vanilla, Voice
-from dialcli.agents.playing import Lawful, Player
-from dialcli.agents.voices import Voices
+from dialcli.agents.prompted import BareLlm, Rephraser, Vanilla
 from dialcli.backends.encoder import Encoder
 from dialcli.backends.entailment import Entailment
 from dialcli.backends.llm import LanguageModel
+from dialcli.data.features.embeddings import Embedder
+from dialcli.data.features.lexicon import Lexicon
 from dialcli.dialogue import Agent, Ranker
 from dialcli.errors import DialError
-from dialcli.experience.embeddings import Embedder
-from dialcli.experience.lexicon import Lexicon
 from dialcli.files import checksum, code_digest, digest
-from dialcli.games import match_of
-from dialcli.methods import BASELINES, BENCH, FEWSHOT, FIXED, PLANNERS, RESERVED, RULES, entry_of
-from dialcli.tasks import Task, load_task
-from dialcli.tasks.steering import NONE, Prompts
+from dialcli.methods.registry import BASELINES, BENCH, FEWSHOT, entry_of
+from dialcli.taskspec.loading import load_task
+from dialcli.taskspec.task import Task
 from dialcli.workspace import Workspace
 from dialcli.workspace.caches import EmbeddingStore, OutputStore, PassingEmbeddings
 from dialcli.workspace.entries import Corpus
@@ -30,46 +29,46 @@ from dialcli.workspace.origins import Sources
 from dialcli.workspace.runs import WEIGHTS
 
 if TYPE_CHECKING:
-    from dialcli.agents.examples import Examples
-    from dialcli.agents.fewshot import Database, FewShot
-    from dialcli.agents.steered import Policy, Replying
-    from dialcli.games.game import Options
-    from dialcli.methods.planner import Planner
-    from dialcli.methods.steerer import Steerer
+    from dialcli.agents.fewshot import FewShot
+    from dialcli.methods.dual.planner import Planner
+    from dialcli.methods.parl.policy import ParlPolicy
 
-_ATTEMPTS = 3
-"""At a turn that the rules allow."""
+_Made = TypeVar("_Made")
 
 
 @dataclass
 class Parts:
+    """An agent is made of these parts, any of which it may lack."""
+
     ranker: Ranker | None = None
     planner: "Planner | None" = None
-    steerer: "Steerer | None" = None
+    policy: "ParlPolicy | None" = None
 
 
 @dataclass
 class Loader:
+    """A loader builds agents from their names, and loads each of their parts only once."""
+
     workspace: Workspace
     corpus: str | None
     device: str | None
     sources: Sources | None = None
     """What the text that passes through it comes from. With none, that text leaves no trace."""
-    _loaded: dict[str, Parts] = field(default_factory=dict, init=False)
-    _options: "dict[str, Options]" = field(default_factory=dict, init=False)
-    _gathered: "dict[str, Examples | None]" = field(default_factory=dict, init=False)
-    _databases: "dict[str, Database]" = field(default_factory=dict, init=False)
+    _made: dict[object, Any] = field(default_factory=dict, init=False)
 
     @cached_property
     def embedder(self) -> Embedder:
+        """Return the default encoder's embedder, which stores its vectors only if the loader has `sources`."""
         return Embedder(Encoder(device_flag=self.device), self._embeddings)
 
     @cached_property
-    def voices(self) -> Voices:
-        return Voices(self.workspace, self.device)
+    def llms(self) -> AgentLlms:
+        """Return the cache of the language models that agents bring themselves."""
+        return AgentLlms(self.workspace, self.device)
 
     @cached_property
     def entailment(self) -> Entailment:
+        """Return the entailment model that this loader's agents share."""
         return Entailment(device_flag=self.device)
 
     @cached_property
@@ -78,156 +77,80 @@ class Loader:
 
     @cached_property
     def outputs(self) -> OutputStore:
+        """Return the workspace's cache of model outputs. The loader must have `sources`."""
         assert self.sources
         return self.workspace.outputs(self.sources)
 
     def parts(self, name: str, *, speaking: bool = False) -> Parts:
-        found = [self._part(part) for part in part_names(Name.read(self.workspace, name).mind, speaking)]
+        """Return the ranker, planner and policy that a name stands for.
+
+        Of two parts of one sort, the later in the name wins. If it is `speaking`, `bench` supplies those that it lacks.
+        """
+        found = [
+            self.once(("part", part), partial(self._load, part))
+            for part in part_names(Name.read(self.workspace, name).policy, speaking)
+        ]
         return Parts(**{kind: part for each in found for kind, part in vars(each).items() if part})
 
     def ranker(self, name: str) -> Ranker:
+        """Return the ranker of the agent with this name, or raise if it has none."""
         if (ranker := self.parts(name).ranker) is None:
             raise DialError(
                 f"{name} does not rank turns. Name a run of rol, or one of {BENCH}, {', '.join(BASELINES)}."
             )
         return ranker
 
-    def speaker(
-        self,
-        name: str,
-        task: Task,
-        model: LanguageModel,
-        seed: int = 0,
-        *,
-        with_examples: bool = True,
-        improvises: bool = True,
-    ) -> Agent:
-        """`model` serves unless the agent brings its own."""
-        read = Name.read(self.workspace, name)
-        if match := match_of(task):
-            if not read.only_prompts:
-                return self.player(name, task, seed)
-            seeds = range(_ATTEMPTS * seed, _ATTEMPTS * (seed + 1))
-            return Lawful([self._prompted(name, task, model, each) for each in seeds], match, self.player(RULES, task))
-        if task.dimensions:
-            from dialcli.agents.steered import Steered
-
-            policy = self.policy(name, task, seed)
-            return Steered(policy, self.backbone(name, task, policy.prompts, model, seed))
-        if read.only_prompts:
-            return self._prompted(name, task, model, seed)
-        if read.mind.partition(":")[0] in (RULES, FIXED) or self.parts(name).steerer:
-            raise DialError(f"{name} cannot speak in the task {task.name}. Name {BENCH}, or a run of that task.")
-        model = self.voices.of(name, model)
-        from dialcli.agents.interviewing import Interviewer
-        from dialcli.agents.listening import Listener
-        from dialcli.agents.pressing import Presser
-        from dialcli.agents.speaking import Speaker
-        from dialcli.experience.labelling import small_labeller
-
-        parts = self.parts(name, speaking=True)
-        assert parts.ranker
-        planner = parts.planner if parts.planner and parts.planner.task.extends == task.extends else None
-        if planner is None and any(run.record.method in PLANNERS for run in runs_of(self.workspace, name)):
-            raise DialError(f"{name} plans the acts of another task than {task.name}. Train dual on this corpus.")
-        # With `random` the pick is a random survivor, and nothing else.
-        varies = not isinstance(parts.ranker, RandomRanker)
-        task = planner.task if planner and task.own_acts else task
-        labeller = small_labeller(task, self.embedder) if planner else None
-        speaker = Speaker(task, model, self.embedder, parts.ranker, planner, labeller, varies=varies, seed=seed)
-        if task.own_acts:
-            return Interviewer(speaker, improvises, ranks=self.parts(name).ranker is not None)
-        presser = Presser(task, Listener.shipped(task, self.embedder, self.entailment))
-        return replace(speaker, presser=presser, examples=self._examples(task) if with_examples else None)
-
-    def backbone(self, name: str, task: Task, prompts: Prompts, model: LanguageModel, seed: int = 0) -> "Replying":
-        from dialcli.experience.backbone import Backbone
-
-        if Name.read(self.workspace, name).mind == FEWSHOT:
-            return self._fewshot(task, self.voices.of(name, model), seed)
-        return Backbone(task, prompts, self.voices.of(name, model), seed)
-
-    def policy(self, name: str, task: Task, seed: int = 0, prompts: Prompts | None = None) -> "Policy":
-        """For a task whose actions are prompts. A run brings its own, and the others take `prompts` or the task's."""
-        from dialcli.agents.steered import AtRandom, ByMood, Fixed
-        from dialcli.experience.affect import Affect
-
-        prompts = prompts or Prompts(task.dimensions)
-        mind = Name.read(self.workspace, name).mind
-        match mind.partition(":"):
-            case "" | "vanilla" | "fewshot", "", _:
-                return Fixed(prompts, NONE)
-            case "random", "", _:
-                return AtRandom(prompts, seed)
-            case "rules", "", _:
-                return ByMood(prompts, Affect.shipped(task, self.embedder))
-            case "fixed", ":", act:
-                return Fixed(prompts, prompts.named(act))
-        if "+" in mind or mind in RESERVED or not (steerer := self.parts(name).steerer):
-            raise DialError(
-                f"{name} cannot speak in the task {task.name}. Name a run of {task.usual_method}, "
-                f"{RULES}, vanilla, random, or one prompt, as in {FIXED}:{next(iter(prompts.acts))}."
-            )
-        return steerer
-
-    def player(self, name: str, task: Task, seed: int = 0) -> Agent:
-        """For a game that is played to an end. It needs no language model."""
-        match, corpus = match_of(task), self.corpus_for(task)
-        assert match
-        foreign = any(load_task(run.record.task).extends != task.extends for run in runs_of(self.workspace, name))
-        if foreign or Name.read(self.workspace, name).voice:
-            raise DialError(f"{name} cannot play {task.name}. Name a run that was trained on it, {RULES} or random.")
-        if corpus is None or load_task(corpus.task).extends != task.extends:
-            raise DialError(
-                f"{name} takes its words from a corpus of the task {task.name}. Ingest one, or name it with --corpus."
-            )
-        if task.name not in self._options:
-            dialogues = list(self.workspace.corpora.read(corpus, corpus.select("train")))
-            self._options[task.name] = match.options(dialogues, self.embedder)
-        options = self._options[task.name]
-        return match.rules(options) if name == RULES else Player(self.ranker(name), options, seed)
+    def speaker(self, name: str, task: Task, options: AgentOptions) -> Agent:
+        """Return the agent of this name, as the task's kind builds it."""
+        return agents_of(task).build(name, self, options)
 
     def key(self, name: str, task: Task, model: LanguageModel) -> str:
-        """What tells this speaker's turns from another's."""
-        read, model = Name.read(self.workspace, name), self.voices.of(name, model)
-        shared = code_digest(), read.mind, task.key, model.key
+        """Return what tells this speaker's turns from another's."""
+        read, model = Name.read(self.workspace, name), self.llms.of(name, model)
+        shared = code_digest(), read.policy, task.key, model.key, agents_of(task).drawn_on(read, self)
         if read.only_prompts:
-            shown = self._fewshot(task, model, 0).key if read.mind == FEWSHOT else None
-            # Where it writes nothing legal, the rules speak in the corpus's words.
-            corpus = self.corpus_for(task) if match_of(task) else None
-            return digest(shared, shown, corpus and [entry.digest for entry in corpus.select("train")])
+            return digest(shared, self.fewshot(task, model, 0).key if read.policy == FEWSHOT else None)
         runs = [
-            (checksum(run.folder / WEIGHTS), run.record.config, run.record.encoders, load_task(run.record.task).key)
-            for run in runs_of(self.workspace, read.mind, speaking=True)
+            (checksum(run.folder / WEIGHTS), run.record.config, run.record.encoders, self.task(run.record.task).key)
+            for run in runs_of(self.workspace, read.policy, speaking=True)
         ]
         # `similarity` counts the training split's words.
-        counted = self.workspace.corpora.get(self.corpus).select("train") if "similarity" in read.mind else []
-        return digest(shared, runs, counted, self._examples(task), self.embedder.encoder.key)
+        counted = self.workspace.corpora.get(self.corpus).select("train") if "similarity" in read.policy else []
+        return digest(shared, runs, counted, self.embedder.encoder.key)
 
-    def _prompted(self, name: str, task: Task, model: LanguageModel, seed: int) -> Agent:
-        mind, model = Name.read(self.workspace, name).mind, self.voices.of(name, model)
-        if mind == FEWSHOT:
-            return self._fewshot(task, model, seed)
-        if mind == "rephrase" and not task.baselines.rephrase:
-            raise DialError(f"{mind} cannot speak in the task {task.name}. Name vanilla, {FEWSHOT} or a run.")
-        plain: dict[str, Callable[..., Agent]] = {"": Voice, "vanilla": Vanilla, "rephrase": Rephraser}
-        return plain[mind](task, model, seed)
+    def prompted(self, name: str, task: Task, model: LanguageModel, seed: int) -> Agent:
+        """Return an agent that has neither planner nor ranker, and only prompts its language model."""
+        policy, model = Name.read(self.workspace, name).policy, self.llms.of(name, model)
+        if policy == FEWSHOT:
+            return self.fewshot(task, model, seed)
+        if policy == "rephrase" and not task.baselines.rephrase:
+            raise DialError(f"{policy} cannot speak in the task {task.name}. Name vanilla, {FEWSHOT} or a run.")
+        plain: dict[str, Callable[..., Agent]] = {"": BareLlm, "vanilla": Vanilla, "rephrase": Rephraser}
+        return plain[policy](task, model, seed)
 
-    def _fewshot(self, task: Task, model: LanguageModel, seed: int) -> "FewShot":
-        from dialcli.agents.fewshot import Database, FewShot
+    def fewshot(self, task: Task, model: LanguageModel, seed: int) -> "FewShot":
+        """Return the `fewshot` baseline, with exchanges from the corpus of the task."""
+        from dialcli.agents.fewshot import ExchangeIndex, FewShot
 
-        if task.name not in self._databases:
-            if (corpus := self.corpus_for(task)) is None or load_task(corpus.task).extends != task.extends:
+        def gathered() -> ExchangeIndex:
+            if (corpus := self.corpus_for(task)) is None or self.task(corpus.task).extends != task.extends:
                 raise DialError(f"{FEWSHOT} draws on a corpus of the task {task.name}. Ingest one, or give --corpus.")
             # The corpus is in the workspace anyway, so its embeddings are kept even where the user's words are not.
             stored = Embedder(self.embedder.encoder, self.workspace.embeddings(corpus.sources))
-            self._databases[task.name] = Database.gather(self.workspace, corpus, stored)
-        return FewShot(task, model, self._databases[task.name], self.embedder, seed)
+            return ExchangeIndex.gather(self.workspace, corpus, stored)
 
-    def _part(self, name: str) -> Parts:
-        if name not in self._loaded:
-            self._loaded[name] = self._load(name)
-        return self._loaded[name]
+        return FewShot(task, model, self.once((FEWSHOT, task.name), gathered), self.embedder, seed)
+
+    def task(self, name: str) -> Task:
+        """Return the task that a run or a corpus of this workspace names."""
+        return load_task(name, self.workspace)
+
+    def once(self, key: object, make: Callable[[], _Made]) -> _Made:
+        """Return what was made under this key, and make it the first time."""
+        if key not in self._made:
+            self._made[key] = make()
+        made: _Made = self._made[key]
+        return made
 
     def _load(self, name: str) -> Parts:
         if name == "random":
@@ -237,27 +160,17 @@ class Loader:
             lexicon = Lexicon.fit(
                 self.workspace.corpora.read(source, progress.each("Counting words", source.select("train")))
             )
-            return Parts(SimilarityRanker(load_task(source.task), lexicon, self.embedder))
+            return Parts(SimilarityRanker(self.task(source.task), lexicon, self.embedder))
         parts = Parts()
         for run in runs_named(self.workspace, name):
-            from dialcli.methods.saved import load_model
+            from dialcli.methods.load import load_model
 
-            setattr(parts, entry_of(run.record.method).gives, load_model(run, self._embeddings, self.device))
+            model = load_model(self.workspace, run, self._embeddings, self.device)
+            setattr(parts, entry_of(run.record.method).gives, model)
         return parts
 
-    def _examples(self, task: Task) -> "Examples | None":
-        from dialcli.agents.examples import Examples
-
-        if task.name not in self._gathered:
-            corpus = self.corpus_for(task)
-            shown = task.repertoire.acts and not task.own_acts
-            self._gathered[task.name] = (
-                Examples.gather(self.workspace, corpus, self.device) if corpus and shown else None
-            )
-        return self._gathered[task.name]
-
     def corpus_for(self, task: Task) -> Corpus | None:
-        """The one that was named, or else the largest of those that have the task, with or without found acts."""
+        """Return the named corpus, or else the largest that has the task, with or without found acts, or else None."""
         if self.corpus:
             return self.workspace.corpora.get(self.corpus)
         every = map(self.workspace.corpora.get, self.workspace.corpora.tasks())

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from dialcli.backends import catalog
 from dialcli.backends.tuned import find_llm, run_behind, tuned_by
 from dialcli.errors import DialError, unknown
-from dialcli.methods import BASELINES, BENCH, FIXED, PROMPTED, REAL_PLANS, RESERVED, RULES, VOICES
+from dialcli.methods.registry import BASELINES, BENCH, FINE_TUNERS, FIXED, PROMPTED, REAL_PLANS, RESERVED, RULES
 from dialcli.workspace import Workspace
 from dialcli.workspace.runs import Run, read_run
 
@@ -16,62 +16,76 @@ BENCH_TASK = "court"
 
 
 class Name(NamedTuple):
-    """`bench+sft` is `bench` in the voice of `sft`."""
+    """An agent's name splits into a policy and a language model: `bench+sft` is `bench` with the model of `sft`."""
 
-    mind: str
+    policy: str
     """Empty if the language model speaks by itself."""
-    voice: str | None
+    llm: str | None
     """A language model, or a run that is nothing else."""
 
     @classmethod
     def read(cls, workspace: Workspace, name: str) -> "Name":
+        """Parse a name at its plus signs, or raise if a part is empty or two are language models."""
         parts = name.split("+")
         if "" in parts:
             raise DialError(f"'{name}' lacks a name. Write one, or several as in {BENCH}+sft.")
-        voices = [part for part in parts if _is_voice(workspace, part)]
-        if len(voices) > 1:
-            raise DialError(f"{name} has two language models. Keep {voices[0]} or {voices[1]}.")
-        return cls("+".join(part for part in parts if part not in voices), next(iter(voices), None))
+        llms = [part for part in parts if _is_llm(workspace, part)]
+        if len(llms) > 1:
+            raise DialError(f"{name} has two language models. Keep {llms[0]} or {llms[1]}.")
+        return cls("+".join(part for part in parts if part not in llms), next(iter(llms), None))
 
     @property
     def only_prompts(self) -> bool:
-        """Whether it has neither planner nor ranker, and so must write every word."""
-        return self.mind in ("", *PROMPTED)
+        """Tell whether the agent has neither planner nor ranker, so that its language model must write every word."""
+        return self.policy in ("", *PROMPTED)
+
+
+def name_of(workspace: Workspace, agent: str | Run) -> str:
+    """Return an agent's name. That of a run has its version only if there is a newer one."""
+    if isinstance(agent, str):
+        return agent
+    return agent.name if workspace.runs.versions(agent.name)[-1:] == [agent.version] else agent.reference
 
 
 def runs_of(workspace: Workspace, name: str, *, speaking: bool = False) -> list[Run]:
-    """Every run that the agent draws on. To speak, it takes from `bench` whatever it lacks."""
+    """Return every run that the agent draws on. To speak, it takes from `bench` whatever it lacks."""
     read = Name.read(workspace, name)
-    runs = [run for part in part_names(read.mind, speaking) for run in runs_named(workspace, part)]
-    return [*runs, *filter(None, [run_behind(workspace, read.voice)])]
+    runs = [run for part in part_names(read.policy, speaking) for run in runs_named(workspace, part)]
+    return [*runs, *filter(None, [run_behind(workspace, read.llm)])]
 
 
-def voice_of(workspace: Workspace, name: str) -> catalog.Model | None:
-    """The language model that the agent brings itself: one in its name, or a backbone that it tuned."""
-    if voice := Name.read(workspace, name).voice:
-        return find_llm(workspace, voice)
+def own_llm(workspace: Workspace, name: str) -> catalog.Model | None:
+    """Return the language model that the agent brings itself, if any: one in its name, or a backbone it fine-tuned."""
+    if llm := Name.read(workspace, name).llm:
+        return find_llm(workspace, llm)
     return next((tuned_by(run) for run in runs_of(workspace, name) if run.has_adapter), None)
 
 
 def llm_of(workspace: Workspace, names: Sequence[str]) -> str | None:
-    """The language model that the first such run learnt to steer, or was tuned from."""
+    """Return the first language model that a run of these agents learnt to prompt or was fine-tuned from, if any."""
     runs = (run for name in names for run in runs_of(workspace, name))
-    return next((run.record.report["llm"] for run in runs if "llm" in run.record.report), None)
+    return next((run.record.report.llm for run in runs if run.record.report.llm), None)
 
 
-def part_names(mind: str, speaking: bool) -> list[str]:
-    names = mind.split("+") if mind else []
+def part_names(policy: str, speaking: bool) -> list[str]:
+    """Split a policy into the names of its parts, or raise if a baseline cannot be used in this way.
+
+    To speak, `bench` is put first, unless the agent only prompts its language model.
+    """
+    names = policy.split("+") if policy else []
     for part in names:
         if (part in REAL_PLANS and speaking) or (part in (*PROMPTED, *REAL_PLANS) and len(names) > 1):
             raise DialError(f"{part} is a baseline that cannot be used in this way. Name {BENCH}, or a run.")
-    return [BENCH, *names] if speaking and mind not in ("", *PROMPTED) else names
+    return [BENCH, *names] if speaking and policy not in ("", *PROMPTED) else names
 
 
 def shipped_folder() -> Path:
+    """Return the folder of the shipped planner and ranker that make up `bench`."""
     return Path(str(files("dialcli_models"))) / BENCH_TASK
 
 
 def runs_named(workspace: Workspace, name: str) -> list[Run]:
+    """Return the runs behind one part of a name: two for `bench`, none for a baseline. Raise if it is unknown."""
     if name == BENCH:
         return [read_run(BENCH, 1, shipped_folder() / part) for part in ("planner", "ranker")]
     if name in RESERVED or name.startswith(f"{FIXED}:"):
@@ -82,7 +96,7 @@ def runs_named(workspace: Workspace, name: str) -> list[Run]:
     return [workspace.runs.get(name)]
 
 
-def _is_voice(workspace: Workspace, part: str) -> bool:
+def _is_llm(workspace: Workspace, part: str) -> bool:
     if workspace.runs.versions(part.partition("@")[0]):
-        return workspace.runs.get(part).record.method in VOICES
+        return workspace.runs.get(part).record.method in FINE_TUNERS
     return part in catalog.known() and part not in RESERVED

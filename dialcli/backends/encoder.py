@@ -12,12 +12,15 @@ _TEXTS_SORTED_TOGETHER = 4096
 
 
 def encoder_checksum(name: str) -> str:
-    """What tells its weights from others that may come to lie under its name."""
+    """Return what tells an encoder's weights from others that may come to lie under its name.
+
+    The encoder is exported first, if it has not been.
+    """
     return str(facts_of(exported("encoder", name))["checksum"])
 
 
 class Encoder(OnnxModel):
-    """Texts to unit vectors."""
+    """A sentence encoder turns texts into unit vectors."""
 
     def __init__(self, name: str = DEFAULT_ENCODER, device_flag: str | None = None) -> None:
         super().__init__("encoder", name, device_flag)

@@ -22,7 +22,7 @@ _Q8 = gguf.GGMLQuantizationType.Q8_0
 
 
 def convert(checkpoint: Path, destination: Path, *, four_bits: bool = False) -> None:
-    """To Q8_0, or to Q4_K_M."""
+    """Write a checkpoint as a GGUF file, quantised to Q8_0, or to Q4_K_M with `four_bits`."""
     shards = sorted(checkpoint.glob("model*.safetensors"))
     if not shards or not all((checkpoint / name).exists() for name in ("config.json", "tokenizer.json")):
         raise DialError(f"{checkpoint} lacks config.json, tokenizer.json or model*.safetensors. {_REMEDY}")
@@ -62,7 +62,10 @@ def _head_width(config: Any) -> int:
 
 
 def convert_adapter(weights: Mapping[str, torch.Tensor], alpha: float, config: Any, destination: Path) -> None:
-    """`weights` are named as peft names them, and `config` is that of the model that they adapt."""
+    """Write a LoRA adapter as a GGUF file, in 16 bits.
+
+    `weights` are named as peft names them, and `config` is that of the model that they adapt.
+    """
     writer = gguf.GGUFWriter(destination, ARCHITECTURES[config.model_type])
     writer.add_type(gguf.GGUFType.ADAPTER)
     writer.add_string(gguf.Keys.Adapter.TYPE, "lora")

@@ -26,6 +26,8 @@ _WIDTH = 64
 
 @dataclass(frozen=True)
 class Health:
+    """This holds what the check of one backend found: its version and device, or its problem."""
+
     version: str = ""
     device: str | None = None
     problem: str | None = None
@@ -36,6 +38,7 @@ class Health:
 
 
 def check_backends(flag: str | None) -> dict[str, Health]:
+    """Run a small operation in torch, ONNX Runtime and llama.cpp, and return the health of each by name."""
     wanted = device.wanted(flag)
     with ThreadPoolExecutor() as pool:
         found = dict(zip(_CHECKS, pool.map(lambda name: _apart(name, wanted), _CHECKS), strict=True))
@@ -78,10 +81,10 @@ def _onnxruntime(wanted: str) -> Health:
 def _llama(wanted: str) -> Health:
     import llama_cpp
 
-    from dialcli.backends.llama_loading import Weights, choose_device, free_gigabytes
+    from dialcli.backends.llama_loading import LlamaWeights, choose_device, free_gigabytes
 
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        weights = Weights(_one_layer(Path(folder) / "probe.gguf"), where := choose_device(wanted))
+        weights = LlamaWeights(_one_layer(Path(folder) / "probe.gguf"), where := choose_device(wanted))
         parameters = llama_cpp.llama_context_default_params()
         parameters.offload_kqv = parameters.op_offload = where != "cpu"
         context = llama_cpp.llama_init_from_model(weights.pointer, parameters)

@@ -17,17 +17,21 @@ from dialcli.backends.llm import Message, Request, Sample, Sampling, among_optio
 from dialcli.errors import DialError
 
 _SHARED_BY_ANY_TWO = 16
-_WORTH_SLIDING = 24
+_WORTH_SHIFTING = 24
 
 
 class Llama:
+    """This language model runs a GGUF file in this process, through llama.cpp."""
+
     at_once = 1
 
-    def __init__(self, model: catalog.Model, device_flag: str | None = None, *, slides: bool = False) -> None:
-        """One that `slides` keeps the turns that stay in view when older ones leave it. They were read with those in
-        view, so its replies depend a little on its earlier prompts: this is for chat, never for what is measured.
+    def __init__(self, model: catalog.Model, device_flag: str | None = None, *, shifts_cache: bool = False) -> None:
+        """Load the model, after fetching it if it is not here.
+
+        With `shifts_cache`, a KV-cache shift keeps the turns that stay in view when older ones leave it. Its replies
+        then depend a little on its earlier prompts: this is for chat, never for what is measured.
         """
-        self._slides = slides
+        self._shifts_cache = shifts_cache
         # A device that cannot be had is refused before the download.
         choose_device(device_flag)
         pulling.pull(model)
@@ -38,17 +42,21 @@ class Llama:
 
     @property
     def untuned(self) -> "Llama":
+        """Return the model without its adapter. The two share their weights on one device."""
         return self._base if self._model.tuning else self
 
     @property
     def vocabulary(self) -> Vocabulary:
+        """Return the GGUF file's own tokenizer and chat template."""
         return self._loaded.vocabulary
 
     @property
     def tokens_evaluated(self) -> int:
+        """Return how many tokens have been fed to the model since it was last loaded."""
         return sum(context.tokens_evaluated for context in self._loaded.contexts)
 
     def count_tokens(self, messages: Sequence[Message]) -> int:
+        """Count the prompt's tokens exactly, with those of the chat template."""
         return len(self.vocabulary.prompt(messages))
 
     def complete(
@@ -58,6 +66,7 @@ class Llama:
         sampling: Sampling,
         finished: Callable[[str], bool],
     ) -> list[str]:
+        """Return one reply for each sample, opener included. The prompt is evaluated once for all of them."""
         opener = max((len(self.vocabulary.plain(each.opener)) for each in samples), default=0)
         room = min(len(samples), REPLIES_AT_ONCE) * (1 + opener + sampling.max_tokens)
         source, prompt = self._evaluate_prompt(messages, room)
@@ -75,27 +84,30 @@ class Llama:
     def complete_each(
         self, requests: Sequence[Request], sampling: Sampling, finished: Callable[[str], bool]
     ) -> list[str]:
+        """Return one reply for each request, opener included, decoding several conversations in a batch."""
         if len(requests) == 1:
             return self.complete(requests[0].messages, [requests[0].sample], sampling, finished)
         prompts = [(self._prompt(messages) + self.vocabulary.plain(each.opener), each) for messages, each in requests]
         longest = max((len(tokens) for tokens, _ in prompts), default=0) + sampling.max_tokens
-        return self._loaded.crowd(longest).complete(prompts, sampling, finished)
+        return self._loaded.batch_decoder(longest).complete(prompts, sampling, finished)
 
     def choose(self, messages: Sequence[Message], options: Sequence[str]) -> list[float]:
+        """Return the probability that the reply begins with each option, given that it begins with one."""
         source, prompt = self._evaluate_prompt(messages)
         # SentencePiece spells a digit as a space and then the digit.
         *before, _ = self.vocabulary.plain(options[0])
         fed = enumerate([prompt[-1], *before], start=len(prompt) - 1)
         self._loaded.context.feed([Token(token, position, source, True) for position, token in fed])
-        chances = softmax(self._loaded.context.logits(-1).astype(float))
-        return among_options(chances[[self.vocabulary.plain(each)[-1] for each in options]].tolist())
+        probabilities = softmax(self._loaded.context.logits(-1).astype(float))
+        return among_options(probabilities[[self.vocabulary.plain(each)[-1] for each in options]].tolist())
 
-    def surprise(self, messages: Sequence[Message], replies: Sequence[str]) -> list[float]:
+    def nll(self, messages: Sequence[Message], replies: Sequence[str]) -> list[float]:
+        """Return the mean negative log-likelihood of each reply's tokens, as far as they fit in the window."""
         most = self._loaded.window - self.count_tokens(messages)
-        spelt, found = [self.vocabulary.plain(reply)[:most] for reply in replies], list[float]()
-        source, prompt = self._evaluate_prompt(messages, sum(sorted(map(len, spelt))[-REPLIES_AT_ONCE:]))
-        for start in range(0, len(spelt), REPLIES_AT_ONCE):
-            together = spelt[start : start + REPLIES_AT_ONCE]
+        tokenised, found = [self.vocabulary.plain(reply)[:most] for reply in replies], list[float]()
+        source, prompt = self._evaluate_prompt(messages, sum(sorted(map(len, tokenised))[-REPLIES_AT_ONCE:]))
+        for start in range(0, len(tokenised), REPLIES_AT_ONCE):
+            together = tokenised[start : start + REPLIES_AT_ONCE]
             with self._branches(source, len(together)) as sequences:
                 fed = [
                     Token(token, position, sequence, True)
@@ -103,7 +115,7 @@ class Llama:
                     for position, token in enumerate([prompt[-1], *reply[:-1]], start=len(prompt) - 1)
                 ]
                 rows = self._loaded.context.logits_after_each(fed)
-                found += [fmean(_surprise(next(rows), token) for token in reply) for reply in together]
+                found += [fmean(_nll(next(rows), token) for token in reply) for reply in together]
         return found
 
     @property
@@ -130,10 +142,10 @@ class Llama:
         sequence = max(shared, key=lambda number: max(shared[number], _SHARED_BY_ANY_TWO))
         kept, old, context = shared[sequence], self._loaded.prompts.pop(sequence), self._loaded.context
         self._loaded.prompts[sequence] = tokens[:kept]
-        if self._slides and context.can_slide and kept > _SHARED_BY_ANY_TWO:
+        if self._shifts_cache and context.can_shift and kept > _SHARED_BY_ANY_TWO:
             match = SequenceMatcher(None, old, tokens, autojunk=False).find_longest_match(kept, len(old), kept)
-            if match.size >= _WORTH_SLIDING:
-                context.slide(sequence, KEPT_PROMPTS, tokens, kept, match)
+            if match.size >= _WORTH_SHIFTING:
+                context.shift_cache(sequence, KEPT_PROMPTS, tokens, kept, match)
                 kept = match.b + match.size
         context.forget(sequence, kept)
         context.extend(sequence, tokens, kept)
@@ -153,6 +165,6 @@ class Llama:
                 self._loaded.context.forget(number)
 
 
-def _surprise(logits: np.ndarray, token: int) -> float:
+def _nll(logits: np.ndarray, token: int) -> float:
     shifted = logits - logits.max()
     return float(np.log(np.exp(shifted).sum()) - shifted[token])

@@ -21,6 +21,8 @@ BATCH = 512
 
 
 class Token(NamedTuple):
+    """This is one entry of a batch: a token, its position in a sequence, and whether its logits are wanted."""
+
     id: int
     position: int
     sequence: int
@@ -29,7 +31,7 @@ class Token(NamedTuple):
 
 @dataclass
 class Draft:
-    """A reply being written. Its sequence holds the first `fed` of its tokens."""
+    """A draft is a reply being written. Its sequence holds the first `fed` of its tokens."""
 
     sample: Sample
     tokens: list[int]
@@ -37,8 +39,10 @@ class Draft:
 
 
 class Context:
+    """A context holds the KV cache of numbered sequences, evaluates their tokens, and samples their replies."""
+
     def __init__(self, weights: Any, vocabulary: Vocabulary, where: str, resources: ExitStack, **shape: int) -> None:
-        """`shape` holds llama.cpp's own parameters. `resources` frees the context."""
+        """Open a context with llama.cpp's own parameters in `shape`. Closing `resources` frees it."""
         parameters = llama_cpp.llama_context_default_params()
         parameters.n_batch = parameters.n_ubatch = BATCH
         parameters.kv_unified = True
@@ -57,16 +61,19 @@ class Context:
         self.tokens_evaluated = 0
 
     def adapt(self, adapter: Any) -> None:
+        """Apply a loaded LoRA adapter, at a scale of 1."""
         adapters = (llama_cpp.llama_adapter_lora_p_ctypes * 1)(adapter)
         llama_cpp.llama_set_adapters_lora(self._context, adapters, 1, (ctypes.c_float * 1)(1))
 
     def forget(self, sequence: int, start: int = -1) -> None:
+        """Drop a sequence from the KV cache, from position `start` on, or whole by default."""
         llama_cpp.llama_memory_seq_rm(self._memory, sequence, start, -1)
 
     def share(self, source: int, sequence: int, end: int = -1) -> None:
+        """Let `sequence` share the KV cache of `source`, before position `end`, or whole by default."""
         llama_cpp.llama_memory_seq_cp(self._memory, source, sequence, -1, end)
 
-    def slide(self, sequence: int, spare: int, tokens: Sequence[int], kept: int, match: Match) -> None:
+    def shift_cache(self, sequence: int, spare: int, tokens: Sequence[int], kept: int, match: Match) -> None:
         """Make the sequence hold the tokens up to the match's end, by moving what it holds of the match."""
         end = match.a + match.size
         llama_cpp.llama_memory_seq_cp(self._memory, sequence, spare, match.a, end)
@@ -79,7 +86,8 @@ class Context:
             self.forget(spare)
 
     @property
-    def can_slide(self) -> bool:
+    def can_shift(self) -> bool:
+        """Tell whether the model allows a KV-cache shift."""
         return bool(llama_cpp.llama_memory_can_shift(self._memory))
 
     def extend(self, sequence: int, tokens: Sequence[int], start: int) -> None:
@@ -89,6 +97,7 @@ class Context:
             self.feed(entries[first : first + BATCH])
 
     def feed(self, entries: Sequence[Token]) -> None:
+        """Evaluate at most `BATCH` entries in one pass, and add them to the KV cache."""
         batch = self._batch
         batch.n_tokens = len(entries)
         for index, (token, position, sequence, wants_logits) in enumerate(entries):
@@ -99,11 +108,11 @@ class Context:
         self.tokens_evaluated += len(entries)
 
     def logits(self, index: int) -> np.ndarray:
-        """After that entry of the last feed, and valid until the next."""
+        """Return the logits after that entry of the last feed. They are valid until the next feed."""
         return np.ctypeslib.as_array(llama_cpp.llama_get_logits_ith(self._context, index), (self._vocabulary.size,))
 
     def logits_after_each(self, entries: Sequence[Token]) -> Iterator[np.ndarray]:
-        """Feed any number of entries. Each row is valid until the next is taken."""
+        """Feed any number of entries, and yield the logits after each. A row is valid until the next is taken."""
         for first in range(0, len(entries), BATCH):
             self.feed(batch := entries[first : first + BATCH])
             yield from map(self.logits, range(len(batch)))
@@ -111,7 +120,10 @@ class Context:
     def write(
         self, drafts: Mapping[int, Draft], steps: int, sampling: Sampling, finished: Callable[[str], bool]
     ) -> list[str]:
-        """Go on with the draft of each sequence, all in one batch a token."""
+        """Sample up to `steps` tokens for each sequence's draft, and return the replies with their openers.
+
+        Each step is one batch for all the drafts.
+        """
         replies = {number: draft.sample.opener.encode() for number, draft in drafts.items()}
         with ExitStack() as cleanup:
             samplers = {number: _sampler(draft.sample.seed, sampling, cleanup) for number, draft in drafts.items()}
@@ -138,6 +150,7 @@ class Context:
 
 
 def shared_beginning(one: Sequence[int], other: Sequence[int]) -> int:
+    """Return the length of the longest prefix that the two share."""
     return sum(takewhile(bool, map(operator.eq, one, other)))
 
 

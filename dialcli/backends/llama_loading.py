@@ -15,7 +15,7 @@ import llama_cpp
 import psutil
 
 from dialcli import progress
-from dialcli.backends import catalog, device, llama_crowd
+from dialcli.backends import catalog, device, llama_batch
 from dialcli.backends.llama_context import Context
 from dialcli.backends.llama_vocabulary import Vocabulary
 from dialcli.errors import DialError
@@ -53,26 +53,33 @@ def _gpu() -> str | None:
 
 
 def choose_device(flag: str | None) -> str:
-    """`cpu`, or the kind of GPU."""
+    """Return `cpu`, or the kind of GPU that llama.cpp will use, such as `cuda` or `metal`."""
     return device.choose(flag, gpu=_gpu, backend="llama.cpp")
 
 
 def free_on_card() -> int:
-    """In bytes."""
+    """Return the bytes that llama.cpp finds free on its GPU. There must be one."""
     free, total = ctypes.c_size_t(), ctypes.c_size_t()
     _GGML.ggml_backend_dev_memory(_card(), ctypes.byref(free), ctypes.byref(total))
     return free.value
 
 
 def free_gigabytes(where: str) -> float:
-    """On the GPU. A Mac's counts the system's memory as free, whatever other programs hold of it."""
+    """Return the free memory on the GPU, or 0 for `cpu`.
+
+    A Mac's GPU counts the system's memory as free whatever other programs hold of it, so what the system has available
+    is the limit there.
+    """
     if where == "cpu":
         return 0
     return min(free_on_card(), psutil.virtual_memory().available if where == "metal" else math.inf) / 1e9
 
 
 def device_for(model: catalog.Model, flag: str | None) -> str:
-    """Under `auto`, a model that the GPU has no room for runs on the CPU. Our other models would make way."""
+    """Return where the model will run. Under `auto`, one that the GPU has no room for runs on the CPU.
+
+    If our other models are on the GPU, it is chosen anyway, since they would make way.
+    """
     where = choose_device(flag)
     if where == "cpu" or device.wanted(flag) != "auto" or any(each.device == where for each in _LOADED.values()):
         return where
@@ -84,7 +91,9 @@ def device_for(model: catalog.Model, flag: str | None) -> str:
     return "cpu"
 
 
-class Weights:
+class LlamaWeights:
+    """This holds a GGUF file's weights, all on the CPU or all on the GPU. Dropping it frees them."""
+
     def __init__(self, path: Path, where: str) -> None:
         loading = llama_cpp.llama_model_default_params()
         loading.n_gpu_layers = 0 if where == "cpu" else -1
@@ -101,11 +110,11 @@ class Weights:
 
 
 class Loaded:
-    """A model's weights, adapter and contexts. Dropping it frees them."""
+    """A loaded model holds its weights, adapter and contexts. Dropping it frees them."""
 
     def __init__(self, model: catalog.Model, where: str) -> None:
         place, self.device = (model.untuned.key, where), where
-        _WEIGHTS[place] = self.weights = _WEIGHTS.get(place) or Weights(model.path, where)
+        _WEIGHTS[place] = self.weights = _WEIGHTS.get(place) or LlamaWeights(model.path, where)
         self._resources = ExitStack()
         weakref.finalize(self, _free, self._resources, self.weights)
         pointer = self.weights.pointer
@@ -114,18 +123,18 @@ class Loaded:
         self.window: int = llama_cpp.llama_model_n_ctx_train(pointer)
         """The most tokens that a prompt and its reply may have together."""
         self._adapter = self._load_adapter(model.name, model.tuning) if model.tuning else None
-        self._for_context, self._for_crowd = (self._resources.enter_context(ExitStack()) for _ in range(2))
+        self._for_context, self._for_batches = (self._resources.enter_context(ExitStack()) for _ in range(2))
         self.contexts = list[Context]()
-        self._crowd: llama_crowd.Crowd | None = None
+        self._batch_decoder: llama_batch.BatchDecoder | None = None
         self._room, self.last_used = (0, 0), 0.0
         self.prompts: dict[int, list[int]] = {}
         """By sequence number, the least recently used first."""
         self.make_room(min(2 * model.usual_prompt(self.billions), self.window), 0)
 
     def make_room(self, prompt: int, replies: int) -> None:
-        """For a prompt, and the tokens of the replies that are decoded together.
+        """Make the KV cache large enough for a prompt, and for the tokens of the replies that are decoded together.
 
-        A KV cache for the whole window would take many gigabytes, so it is opened anew when more is needed.
+        A KV cache for the whole window would take many gigabytes, so it is opened anew, empty, when more is needed.
         """
         if prompt > self._room[0] or replies > self._room[1]:
             room = max(_rounded(prompt), self._room[0]), max(_rounded(replies), self._room[1])
@@ -135,12 +144,17 @@ class Loaded:
             )
             self._room, self.prompts = room, {number: [] for number in range(KEPT_PROMPTS)}
 
-    def crowd(self, longest: int) -> llama_crowd.Crowd:
-        """With room for a conversation of that length. Its memory is taken only when it is first needed."""
-        if self._crowd is None or longest > self._crowd.cells:
-            self._crowd, cells = None, llama_crowd.CELLS if longest <= llama_crowd.CELLS else _rounded(longest)
-            self._crowd = llama_crowd.Crowd(self._open(self._for_crowd, cells, llama_crowd.SEQUENCES), cells)
-        return self._crowd
+    def batch_decoder(self, longest: int) -> llama_batch.BatchDecoder:
+        """Return a batch decoder with room for a conversation of `longest` tokens.
+
+        Its memory is taken only when it is first needed.
+        """
+        if self._batch_decoder is None or longest > self._batch_decoder.cells:
+            self._batch_decoder, cells = None, llama_batch.CELLS if longest <= llama_batch.CELLS else _rounded(longest)
+            self._batch_decoder = llama_batch.BatchDecoder(
+                self._open(self._for_batches, cells, llama_batch.SEQUENCES), cells
+            )
+        return self._batch_decoder
 
     def _load_adapter(self, base: str, tuning: catalog.Tuning) -> Any:
         adapter = llama_cpp.llama_adapter_lora_init(self.weights.pointer, bytes(tuning.folder / catalog.ADAPTER))
@@ -153,7 +167,7 @@ class Loaded:
         return adapter
 
     def _open(self, resources: ExitStack, cells: int, sequences: int) -> Context:
-        """In place of the one that `resources` holds."""
+        """Open a context in place of the one that `resources` holds."""
         resources.close()
         shape = {"n_ctx": cells, "n_seq_max": sequences}
         self.contexts.append(Context(self.weights.pointer, self.vocabulary, self.device, resources, **shape))
@@ -162,14 +176,17 @@ class Loaded:
         return self.contexts[-1]
 
 
-_WEIGHTS: MutableMapping[tuple[str, str], Weights] = weakref.WeakValueDictionary()
+_WEIGHTS: MutableMapping[tuple[str, str], LlamaWeights] = weakref.WeakValueDictionary()
 """All tunings of a model share its weights."""
 _LOADED: MutableMapping[object, Loaded] = weakref.WeakKeyDictionary()
 """By its user."""
 
 
 def loaded_for(user: object, model: catalog.Model, where: str) -> Loaded:
-    """It stays loaded for as long as its user lives, or until it must make way."""
+    """Return the model that `user` holds, and load it if need be.
+
+    It stays loaded for as long as its user lives, or until it must make way.
+    """
     if not (loaded := _LOADED.get(user)):
         if where != "cpu":
             # Held, so that making way does not drop the very weights that are wanted.
@@ -188,10 +205,10 @@ def make_way(size: float) -> None:
 
 
 def _rounded(tokens: int) -> int:
-    """Up to a power of two, so that a context is seldom opened anew."""
+    """Round up to a power of two, so that a context is seldom opened anew."""
     return max(_FEWEST_CELLS, 1 << (tokens - 1).bit_length())
 
 
-def _free(resources: ExitStack, weights: Weights) -> None:
+def _free(resources: ExitStack, weights: LlamaWeights) -> None:
     """Takes the weights so that they outlive what was made from them."""
     resources.close()

@@ -25,8 +25,10 @@ class _Template(Jinja2ChatFormatter):
 
 
 class Vocabulary:
+    """A vocabulary tokenises text and chat prompts as its GGUF file says."""
+
     def __init__(self, model: Any, name: str, owner: object = None) -> None:
-        """`owner` frees the model when it is dropped."""
+        """Read the tokenizer and chat template, and keep hold of `owner`, which frees the model when it is dropped."""
         self._owner = owner
         self._vocab = llama_cpp.llama_model_get_vocab(model)
         if not (template := llama_cpp.llama_model_chat_template(model, None)):
@@ -39,7 +41,10 @@ class Vocabulary:
         self._format = _Template(template.decode(), eos_token=eos, bos_token=bos)
 
     def prompt(self, messages: Sequence[Message]) -> list[int]:
-        """The template is filled with markers, so that only its own text is read for control tokens."""
+        """Return the tokens of the messages in the chat template, ready for a reply.
+
+        The template is filled with markers, so that only its own text is read for control tokens.
+        """
         rest, tokens = self._render(messages), list[int]()
 
         def filled(text: str) -> list[int]:
@@ -54,7 +59,7 @@ class Vocabulary:
         return [self._bos, *tokens] if lacks_bos else tokens
 
     def plain(self, text: str) -> list[int]:
-        """Tokens that spell the text, none of them a control token."""
+        """Return tokens that spell the text, none of them a control token."""
         tokens = []
         for token in self._tokenize(text, special=False):
             # llama.cpp matches user-defined tokens, such as <tool_call>, even when told not to.
@@ -65,11 +70,13 @@ class Vocabulary:
         return tokens
 
     def piece(self, token: int) -> bytes:
+        """Return the bytes that a token spells, which may be only part of a character."""
         buffer = ctypes.create_string_buffer(512)
         length = llama_cpp.llama_token_to_piece(self._vocab, token, buffer, len(buffer), 0, True)
         return buffer.raw[: max(length, 0)]
 
     def ends_reply(self, token: int) -> bool:
+        """Tell whether the token ends generation, or is any other control token."""
         control = llama_cpp.llama_vocab_get_attr(self._vocab, token) & llama_cpp.LLAMA_TOKEN_ATTR_CONTROL
         return bool(control or llama_cpp.llama_vocab_is_eog(self._vocab, token))
 

@@ -23,20 +23,28 @@ _PROJECTIONS = r".*\.(q|k|v|o|gate|up|down)_proj"
 
 @dataclass(frozen=True)
 class Adapter:
+    """An adapter holds a copy of LoRA weights, with the settings that are needed to save them."""
+
     weights: dict[str, Tensor]
     settings: peft.LoraConfig
     shape: Any
     """The checkpoint's config."""
 
     def save(self, folder: Path) -> None:
+        """Write the adapter into a folder, both for peft and as GGUF for llama.cpp."""
         (folder / _WEIGHTS).write_bytes(safetensors.torch.save(self.weights))
         self.settings.save_pretrained(str(folder))
         convert_adapter(self.weights, self.settings.lora_alpha, self.shape, folder / catalog.ADAPTER)
 
 
-class Student:
+class LoraModel:
+    """This is a frozen language model in torch, with a LoRA adapter whose `weights` are trained."""
+
     def __init__(self, source: str, rank: int, device: str, begun: Path | None = None, *, frugal: bool) -> None:
-        """It goes on from the adapter in `begun`, at that rank. A `frugal` one trades bits and time for memory."""
+        """Load the checkpoint with a new adapter, or go on from the one in `begun`, at that adapter's rank.
+
+        A `frugal` model saves memory by keeping 16-bit weights and computing activations again.
+        """
         transformers.logging.disable_progress_bar()
         folder = pulling.fetch_checkpoint(source)
         try:
@@ -65,13 +73,14 @@ class Student:
         self.vocabulary_size: int = frozen.config.vocab_size
         self.weights = nn.ParameterList(each for each in self.model.parameters() if each.requires_grad)
 
-    def surprise(self, prompt: Sequence[int], reply: Sequence[int]) -> Tensor:
-        """The negative log-likelihood of each token of the reply. The prompt's own logits are never computed."""
+    def nll(self, prompt: Sequence[int], reply: Sequence[int]) -> Tensor:
+        """Return the negative log-likelihood of each token of the reply. The prompt's own logits are never computed."""
         tokens = torch.tensor([*prompt, *reply], device=self.model.device)
         logits = self.model(input_ids=tokens[None, :-1], logits_to_keep=len(reply), use_cache=False).logits[0]
         return cross_entropy(logits.float(), tokens[len(prompt) :], reduction="none")
 
     def adapter(self) -> Adapter:
+        """Return a 32-bit copy of the adapter on the CPU, which further training does not change."""
         weights = peft.get_peft_model_state_dict(self.model, save_embedding_layers=False)
         kept = {name: each.detach().to("cpu", torch.float32, copy=True) for name, each in weights.items()}
         return Adapter(kept, self.model.active_peft_config, self.model.config)

@@ -24,6 +24,7 @@ class _Encoder(torch.nn.Module):
         self.tokenizer, self.max_tokens = self.model.tokenizer, min(self.model.max_seq_length, MAX_TOKENS)
 
     def forward(self, input_ids: torch.Tensor, attention_mask: torch.Tensor) -> torch.Tensor:
+        """Return a unit vector for each text, as [text, width]."""
         pooled = self.model({"input_ids": input_ids, "attention_mask": attention_mask})["sentence_embedding"]
         return torch.nn.functional.normalize(pooled, dim=-1)
 
@@ -36,6 +37,7 @@ class _Entailment(torch.nn.Module):
         self.order = [self.model.config.label2id[label] for label in ("contradiction", "entailment", "neutral")]
 
     def forward(self, input_ids: torch.Tensor, attention_mask: torch.Tensor) -> torch.Tensor:
+        """Return logits, as [pair, (contradiction, entailment, neutral)]."""
         return self.model(input_ids=input_ids, attention_mask=attention_mask).logits[:, self.order]
 
 

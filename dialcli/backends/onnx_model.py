@@ -38,7 +38,7 @@ _REMEDIES = {
 
 
 class OnnxModel:
-    """fp16 on CUDA, int8 on a CPU. A text that is too long keeps its end."""
+    """An exported transformer runs in fp16 on CUDA, and in int8 on a CPU. A text that is too long keeps its end."""
 
     def __init__(self, kind: Kind, name: str, device_flag: str | None) -> None:
         self.name = str(Path(name).resolve()) if Path(name).is_dir() else name
@@ -102,6 +102,7 @@ class OnnxModel:
 
 
 def choose_device(flag: str | None) -> str:
+    """Return `cuda` if it is allowed and ONNX Runtime can open a session on it, or else `cpu`."""
     return device.choose(flag, gpu=lambda: "cuda" if _runs_on_cuda() else None, backend="ONNX Runtime")
 
 
@@ -117,7 +118,7 @@ def _runs_on_cuda() -> bool:
 
 
 def probe_session(where: str) -> onnxruntime.InferenceSession:
-    """It squares a 2 by 2 matrix `x`."""
+    """Return a session that squares a 2 by 2 matrix `x`, to test the device with."""
     import onnx.parser
 
     probe = '<ir_version: 8, opset_import: ["" : 17]> probe (float[2,2] x) => (float[2,2] y) { y = MatMul(x, x) }'
@@ -125,12 +126,16 @@ def probe_session(where: str) -> onnxruntime.InferenceSession:
 
 
 def open_session(model: Path | bytes, where: str, threads: int | None = None) -> onnxruntime.InferenceSession:
+    """Open a model in ONNX Runtime, by default with a thread for each core.
+
+    If CUDA cannot be had, the session opens on the CPU, but it never moves there later.
+    """
     options = onnxruntime.SessionOptions()
     options.log_severity_level = 3
     options.intra_op_num_threads = threads or device.cores()
     # Idle threads that spin would starve torch and llama.cpp between calls.
     options.add_session_config_entry("session.force_spinning_stop", "1")
-    providers = [_CUDA] * (where == "cuda") + ["CPUExecutionProvider"]
+    providers = [_CUDA, "CPUExecutionProvider"] if where == "cuda" else ["CPUExecutionProvider"]
     # ONNX Runtime prints its fallback notice on stdout, where only results may go.
     with redirect_stdout(sys.stderr):
         session = onnxruntime.InferenceSession(model, options, providers=providers)
@@ -140,7 +145,7 @@ def open_session(model: Path | bytes, where: str, threads: int | None = None) ->
 
 
 def halved(folder: Path) -> Path:
-    """The exported model in fp16. It is made at first use, as most machines never need it."""
+    """Return the path of the exported model in fp16. It is made at first use, as most machines never need it."""
 
     def build(building: Path) -> None:
         import onnx
@@ -152,7 +157,10 @@ def halved(folder: Path) -> Path:
 
 
 def exported(kind: Kind, name: str) -> Path:
-    """A folder is known by what it holds, and a model of the hub by its name."""
+    """Return the cache's folder for a model's ONNX files, and export them the first time.
+
+    A model in a folder is known by what it holds, and a model of the hub by its name.
+    """
     content = _folder_checksum(Path(name)) if Path(name).is_dir() else ""
 
     def build(building: Path) -> None:
@@ -179,6 +187,7 @@ def exported(kind: Kind, name: str) -> Path:
 
 
 def facts_of(folder: Path) -> dict[str, Any]:
+    """Return what an export recorded of its model: `name`, `checksum`, `width`, `max_tokens` and `pad_id`."""
     try:
         return dict(json.loads((folder / "encoder.json").read_bytes()))
     except (OSError, ValueError) as error:

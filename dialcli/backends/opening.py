@@ -5,11 +5,14 @@ from dialcli.backends.llm import LanguageModel
 
 
 def open_model(model: catalog.Model, device: str | None, *, for_chat: bool = False) -> LanguageModel:
-    """Each backend is imported only when it is needed."""
+    """Connect to the model's server, or load it in llama.cpp. Each backend is imported only when it is needed.
+
+    `for_chat` allows a KV-cache shift, with which replies depend a little on earlier prompts.
+    """
     if model.is_served:
         from dialcli.backends.server import Server
 
         return Server(model.name)
     from dialcli.backends.llama import Llama
 
-    return Llama(model, device, slides=for_chat)
+    return Llama(model, device, shifts_cache=for_chat)

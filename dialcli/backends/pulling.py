@@ -17,11 +17,14 @@ _NOT_SERVED = (401, 403, 404)
 
 
 class NotServed(DialError):
-    """The hub answered, and does not give this."""
+    """The hub answered, but does not serve this repository or file."""
 
 
 def to_pull(source: str) -> Model:
-    """A catalog name, a checkpoint's folder, `OWNER/REPO` (a checkpoint) or `OWNER/REPO/FILE.gguf`."""
+    """Return the entry of the model that `source` names, without fetching it.
+
+    It is a known model's name, a checkpoint's folder, `OWNER/REPO` (a checkpoint) or `OWNER/REPO/FILE.gguf`.
+    """
     if source in known():
         return known()[source]
     parts = source.split("/")
@@ -40,7 +43,7 @@ def to_pull(source: str) -> Model:
 
 
 def pull(model: Model) -> Path:
-    """The model's GGUF file, fetched or converted if it is not here yet."""
+    """Return the path of the model's GGUF file, which is fetched or converted if it is not here yet."""
     if model.path.exists():
         return model.path
     if not is_writable(model.path):
@@ -95,7 +98,10 @@ def _fetch_gguf(model: Model, building: Path) -> None:
 
 
 def fetch_checkpoint(source: str) -> Path:
-    """A folder as it is, or a repository of the hub. One that is here is not asked about again."""
+    """Return a checkpoint's folder: `source` itself, or the download of that repository of the hub.
+
+    The hub is not asked again about one that is here.
+    """
     import huggingface_hub
 
     if here := local_checkpoint(source):
@@ -105,7 +111,7 @@ def fetch_checkpoint(source: str) -> Path:
 
 
 def local_checkpoint(source: str) -> Path | None:
-    """None also after a download that broke off."""
+    """Return the checkpoint's folder if it is here, or else None, as also after a download that broke off."""
     from huggingface_hub import try_to_load_from_cache
 
     if Path(source).expanduser().is_dir():

@@ -47,22 +47,27 @@ class _OllamaModels(msgspec.Struct):
 
 @dataclass(frozen=True)
 class Destination:
+    """A destination says where prompts end up, and whether that is known to be another machine."""
+
     place: str
     is_elsewhere: bool
 
     @property
     def notice(self) -> str:
+        """Return the sentence that tells the user where their words go."""
         return f"Prompts, with your words in them, go to {self.place}."
 
 
 def destination_of(url: str) -> Destination:
-    """A server on another machine is not asked."""
+    """Return where prompts that are sent to this URL end up. A server on another machine is not asked."""
     address = Address.parse(url)
     return Served.at(url).destination if address.is_local else Destination(address.root, True)
 
 
 @dataclass(frozen=True)
 class Served:
+    """This holds what a server says of one of its models, and the client that talks to it."""
+
     address: Address
     client: Client
     _model: _Model
@@ -70,6 +75,10 @@ class Served:
 
     @classmethod
     def at(cls, url: str) -> "Served":
+        """Ask a server about the model that the URL names, or about its only one.
+
+        Raise if the server would forward prompts elsewhere, and the URL does not name the model.
+        """
         address = Address.parse(url)
         client = Client(address.root)
         model = _chosen(client.ask("/models", _Models).data or [], address)
@@ -85,19 +94,22 @@ class Served:
 
     @property
     def id(self) -> str:
+        """Return the name by which the server knows the model."""
         return self._model.id
 
     @property
     def kind(self) -> str:
+        """Return `ollama`, or else the owner that the server gives the model, such as `llamacpp` or `vllm`."""
         return "ollama" if self._in_ollama or self._model.owned_by == "library" else self._model.owned_by or ""
 
     @property
     def key(self) -> str:
-        """Without the host, so that the same model on another one carries on the same work."""
+        """Return the model's cache key. It leaves out the host, so the same model on another carries on the work."""
         return digest("server", self.id, self._in_ollama.digest if self._in_ollama else self._meta.get("size"))
 
     @property
     def destination(self) -> Destination:
+        """Return where the prompts end up: at this server, or at the host that it forwards them to."""
         if self._forwarded_to:
             return Destination(f"{self._forwarded_to}, by way of {self.address.root}", True)
         # Even on this machine it may be a tunnel or a proxy, so nothing more is promised.
@@ -105,11 +117,15 @@ class Served:
 
     @property
     def billions(self) -> float:
+        """Return the number of parameters in billions, or a usual size if the server does not say."""
         size = _SIZE.fullmatch(str(((self._in_ollama and self._in_ollama.details) or {}).get("parameter_size")))
         return float(size[1]) * _BILLIONS[size[2]] if size else self._meta.get("n_params", 0) / 1e9 or _USUAL_BILLIONS
 
     def window(self) -> int:
-        """Ollama cuts a longer prompt in silence, and tells its limit only once the model is loaded."""
+        """Return the context window in tokens, or a usual one if the server does not say.
+
+        Ollama cuts a longer prompt in silence, and tells its limit only once the model is loaded.
+        """
         loaded = _ask_ollama(self.client, "ps", self._model) if self._in_ollama else None
         said = self._model.max_model_len or self._meta.get("n_ctx") or (loaded and loaded.context_length)
         return int(said or _USUAL_WINDOW)
@@ -121,11 +137,13 @@ class Served:
     @property
     def _forwarded_to(self) -> str:
         """Ollama forwards a model with a cloud tag, and also a copy of one under any other name."""
-        return (self._in_ollama.remote_host if self._in_ollama else "") or _CLOUD * bool(_CLOUD_TAG.search(self.id))
+        if self._in_ollama and self._in_ollama.remote_host:
+            return self._in_ollama.remote_host
+        return _CLOUD if _CLOUD_TAG.search(self.id) else ""
 
 
 def _ask_ollama(client: Client, what: str, model: _Model) -> _OllamaModel | None:
-    """None from any other server."""
+    """Return the model's entry in Ollama's `/api/tags` or `/api/ps`. Any other server gives None."""
     try:
         return next((each for each in client.ask(f"/api/{what}", _OllamaModels).models if each.name == model.id), None)
     except Unanswered:

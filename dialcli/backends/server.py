@@ -70,6 +70,8 @@ class _Completion(msgspec.Struct):
 
 
 class Server:
+    """This language model sends its prompts to a server that speaks OpenAI's chat protocol."""
+
     def __init__(self, url: str) -> None:
         self._model = Served.at(url)
         self._client = self._model.client
@@ -82,9 +84,11 @@ class Server:
 
     @property
     def untuned(self) -> "Server":
+        """Return this same model, since dialcli applies no adapter to a served one."""
         return self
 
     def count_tokens(self, messages: Sequence[Message]) -> int:
+        """Estimate the prompt's tokens from its bytes, erring on the high side for English."""
         sizes = (len(each.content.encode(errors="replace")) for each in messages)
         return sum(size // _BYTES_A_TOKEN + _TOKENS_AROUND_A_MESSAGE for size in sizes)
 
@@ -95,16 +99,24 @@ class Server:
         sampling: Sampling,
         finished: Callable[[str], bool],
     ) -> list[str]:
-        """Never by `n`: each sample has its own seed and opener, and Ollama has no `n`."""
+        """Return one reply for each sample, opener included, with a request for each.
+
+        The protocol's `n` is never used: each sample has its own seed and opener, and Ollama has no `n`.
+        """
         return self.complete_each([Request(messages, each) for each in samples], sampling, finished)
 
     def complete_each(
         self, requests: Sequence[Request], sampling: Sampling, finished: Callable[[str], bool]
     ) -> list[str]:
+        """Send the requests side by side, and cut each reply where it is first `finished`."""
         replies = side_by_side(self, lambda each: self._reply(each, sampling), requests)
         return [_until(finished, reply, each.sample.opener) for each, reply in zip(requests, replies, strict=True)]
 
     def choose(self, messages: Sequence[Message], options: Sequence[str]) -> list[float]:
+        """Return the probability that the reply begins with each option, given that it begins with one.
+
+        It is read from the server's list of the likeliest first tokens.
+        """
         asked = {"max_tokens": 2, "temperature": 0, "logprobs": True, "top_logprobs": _MOST_ALTERNATIVES}
         choice = self._complete(messages, asked).choices[0]
         logprobs = choice.logprobs
@@ -118,15 +130,16 @@ class Server:
             )
         listed = [(each.token.strip(), math.exp(each.logprob)) for each in likeliest if each.logprob is not None]
         # An option that a full list leaves out may be as likely as its last.
-        unlisted = min(chance for _, chance in listed) if len(listed) == _MOST_ALTERNATIVES else 0
-        found = [sum(chance for token, chance in listed if token == option) for option in options]
-        chances = among_options([chance or unlisted for chance in found])
-        if len(set(chances)) < min(2, len(options)) and not self._has_balked:
+        unlisted = min(probability for _, probability in listed) if len(listed) == _MOST_ALTERNATIVES else 0
+        found = [sum(probability for token, probability in listed if token == option) for option in options]
+        probabilities = among_options([probability or unlisted for probability in found])
+        if len(set(probabilities)) < min(2, len(options)) and not self._has_balked:
             self._has_balked = True
             progress.note(f"{self._model.id} does not always begin with one of the options. All then count alike.")
-        return chances
+        return probabilities
 
-    def surprise(self, messages: Sequence[Message], replies: Sequence[str]) -> list[float]:
+    def nll(self, messages: Sequence[Message], replies: Sequence[str]) -> list[float]:
+        """Raise `CannotScore`, since a server gives no probabilities of a reply that it did not write."""
         raise CannotScore(
             "A server gives no probabilities of a reply that it did not write, which FED and turn_loss need. "
             "Give --llm a local model."
@@ -150,7 +163,7 @@ class Server:
         return said.content or ""
 
     def _refuse_reasoning(self, said: _Said, *tokens: str) -> None:
-        """A server may hand it over apart, as part of the reply, or only among the tokens."""
+        """Raise if the model reasons. A server may give that apart, as part of the reply, or only among the tokens."""
         apart = not said.content and (said.reasoning or said.reasoning_content)
         if apart or _THINKING.match(said.content or "".join(tokens)):
             raise DialError(f"{self._model.id} spends its tokens on reasoning. Turn that off, or serve another model.")
@@ -162,7 +175,7 @@ class Server:
         return self._client.ask("/chat/completions", _Completion, body)
 
     def _goes_on_with_a_reply(self) -> bool:
-        """Told from the prompt's length: a server that closes the begun reply adds the marks of a new one."""
+        """Told from the prompt's length: a server that closes the prefill adds the marks of a new one."""
         question, once = [Message("system", "Be brief."), Message("user", "Is water wet?")], {"max_tokens": 1}
         try:
             alone = self._complete(question, once).usage
@@ -170,17 +183,17 @@ class Server:
             self._takes_system = False
             alone = self._complete(question, once).usage
         try:
-            begun = self._complete([*question, Message("assistant", "Yes")], once | _GOING_ON).usage
+            prefilled = self._complete([*question, Message("assistant", "Yes")], once | _GOING_ON).usage
         except Refused:
-            begun = None
-        # It may even be shorter, where the empty thought of a reasoning model is spelt in fewer tokens.
-        if alone and begun and 0 != begun.prompt_tokens - alone.prompt_tokens <= 2:
+            prefilled = None
+        # It may even be shorter, where the empty thought of a reasoning model is written in fewer tokens.
+        if alone and prefilled and 0 != prefilled.prompt_tokens - alone.prompt_tokens <= 2:
             return True
-        progress.note(f"{self._client.root} does not go on with a begun reply, so the model is asked to begin with it.")
+        progress.note(f"{self._client.root} takes no prefill, so the model is asked to begin with it.")
         return False
 
 
 def _until(finished: Callable[[str], bool], reply: str, opener: str) -> str:
-    """As a local model would have stopped."""
-    ends = (piece.end() for piece in _PIECE.finditer(reply, len(opener) * reply.startswith(opener)))
+    """Cut the reply where a local model would have stopped."""
+    ends = (piece.end() for piece in _PIECE.finditer(reply, len(opener) if reply.startswith(opener) else 0))
     return reply[: next((end for end in ends if finished(reply[:end])), None)]

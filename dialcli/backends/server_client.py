@@ -22,18 +22,20 @@ _Reply = TypeVar("_Reply")
 
 
 class Unanswered(DialError):
-    """The server may answer later."""
+    """The server did not answer, or failed in a way that may pass. It may answer later."""
 
 
 @dataclass(frozen=True)
 class Address:
+    """An address holds a server's base URL, the model that was named if any, and whether the host is loopback."""
+
     root: str
     model: str
     is_local: bool
 
     @classmethod
     def parse(cls, url: str) -> "Address":
-        """Of `http://HOST:PORT[/PATH][#MODEL]`. No error repeats it, since it may hold a key."""
+        """Read `http://HOST:PORT[/PATH][#MODEL]`. No error repeats the URL, since it may hold a key."""
         try:
             parts = urlsplit(url)
             host, _ = parts.hostname, parts.port
@@ -48,6 +50,8 @@ class Address:
 
 
 class Client:
+    """A client sends requests to one server, with the API key, and retries those whose failure may pass."""
+
     def __init__(self, root: str) -> None:
         import urllib3
 
@@ -73,7 +77,10 @@ class Client:
         )
 
     def ask(self, path: str, form: type[_Reply], body: dict[str, Any] | None = None) -> _Reply:
-        """A path that begins with /api/ is Ollama's own, and lies beside /v1."""
+        """GET the path, or POST `body` to it, and return the JSON reply as `form`.
+
+        A path that begins with /api/ is Ollama's own, and lies beside /v1.
+        """
         [reply] = in_threads(1, lambda _: self._ask(path, form, body), [None])
         return reply
 

@@ -10,7 +10,7 @@ Part = Literal["summary", "facts", "argument"]
 
 @dataclass(frozen=True)
 class Sentence:
-    """A whole sentence of prose that stands, word for word, on one page."""
+    """A sentence is whole, is prose, and stands word for word on one page."""
 
     text: str
     page: int
@@ -21,6 +21,8 @@ class Sentence:
 
 @dataclass(frozen=True)
 class Section:
+    """A section holds the quotable sentences under one heading of the summary, the facts or the argument."""
+
     part: Part
     headings: tuple[str, ...]
     """Its own heading last, after those that it stands under, without their numbers. Empty directly under the part."""
@@ -32,6 +34,8 @@ class Section:
 
 @dataclass(frozen=True)
 class Brief:
+    """A brief holds what its cover says, its question presented, and the sections that can be quoted from."""
+
     file: str
     pages: int
     caption: str

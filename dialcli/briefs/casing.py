@@ -14,6 +14,8 @@ _ABBREVIATED_WORDS = {"ltd", "st", "mr", "mrs", "dr", "jr", "sr", "mfg", "bd"}
 
 
 class Casing:
+    """A casing learns from a brief's prose how each word is capitalised, to rewrite text that is all in capitals."""
+
     def __init__(self, prose: Iterable[str]) -> None:
         self._prose = "\n".join(text for text in prose if not in_capitals(text))
         self._spellings: dict[str, Counter[str]] = defaultdict(Counter)
@@ -28,7 +30,7 @@ class Casing:
                 self._spellings[" ".join(pair).lower()][" ".join(pair)] += 1
 
     def heading(self, text: str) -> str:
-        """In sentence case, if it was in capitals."""
+        """Return the text in sentence case if it was in capitals, or else unchanged."""
         if not in_capitals(text):
             return text
         number, text = split_number(text)
@@ -38,6 +40,7 @@ class Casing:
         return f"{number} ".lstrip() + re.sub(r"^\W*\w", lambda start: start[0].upper(), text)
 
     def name(self, text: str) -> str:
+        """Return a name that was in capitals as the prose spells it, or else capitalised word by word."""
         if not re.sub(r"\bMa?c(?=[A-Z])", "", text).isupper() and not in_capitals(text):
             return text
         for found in re.finditer(re.escape(text), self._prose, re.IGNORECASE):

@@ -24,6 +24,7 @@ _PAUSE = re.compile(r"[,;][\u201d\u2019\"]* |(?<=[\u201d\"]) | (?=\()")
 
 
 def is_citation(sentence: str) -> bool:
+    """Tell whether a sentence only cites: it opens with a signal like "See", gives a URL, or has hardly any prose."""
     if _SIGNALLED.match(sentence) or _ADDRESS.search(sentence):
         return True
     words = _prose_words(sentence)
@@ -32,7 +33,7 @@ def is_citation(sentence: str) -> bool:
 
 
 def without_trailing_citation(sentence: str) -> str:
-    """What is left has no full stop, since the page has none there."""
+    """Cut off any citation that ends the sentence. What is left has no full stop, since the page has none there."""
     for pause in _PAUSE.finditer(sentence):
         head, tail = sentence[: pause.end()], sentence[pause.end() :]
         cited_case = pause[0] != " " and head.count(" ") > 4 and _CASE_NAME.match(tail)

@@ -18,6 +18,8 @@ _MOST_LINES = 90
 
 
 class Cover:
+    """A cover holds the lines before a brief's first title, less any prose, and the parties that they name."""
+
     def __init__(self, paragraphs: Sequence[Paragraph]) -> None:
         # Prose on the first page cites other cases.
         rows = [line for paragraph in paragraphs if not _is_prose(paragraph) for line in paragraph.lines]
@@ -28,16 +30,19 @@ class Cover:
         self._parties = parties_in([cell for row in cells for cell in _of_parties(row)])
 
     def docket(self) -> str:
+        """Return the first docket number, with plain hyphens, or an empty string."""
         found = next(filter(None, map(DOCKET.search, self._lines)), None)
         return re.sub(r"[\u2010-\u2014]", "-", found[1] or found[2]) if found else ""
 
     def caption(self, casing: Casing) -> str:
+        """Return "A v. B" with each side's first party, or "In re A", or an empty string."""
         if self._parties:
             return " v. ".join(casing.name(party.name) for party in self._parties)
         matter = next(filter(None, map(_IN_RE.match, self._lines)), None)
         return f"In re {casing.name(first_name_in(matter[1]))}" if matter else ""
 
     def side(self) -> Side | None:
+        """Return the side that the brief argues for, by its title or else by whom its counsel acts for, or None."""
         for lines in (self._right_column, self._lines):
             for index, line in enumerate(lines):
                 if TITLE.search(line) and not re.match(r"(?i)on |appeal from", line):

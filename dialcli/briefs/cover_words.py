@@ -20,6 +20,7 @@ _LONGEST = 160
 
 
 def belongs_to_cover(paragraph: Paragraph) -> bool:
+    """Tell whether a paragraph is short and reads like a cover's court, title, docket or party."""
     text = paragraph.plain
     if len(text) > _LONGEST or re.match(r"[IVXA-H]+\. ", text):
         return False

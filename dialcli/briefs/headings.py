@@ -17,6 +17,8 @@ _LONGEST, _LONGEST_UNMARKED = 80, 14
 
 @dataclass(frozen=True)
 class Heading:
+    """A heading holds its words apart from its number, with what decides its rank."""
+
     text: str
     number: str
     level: int | None
@@ -25,12 +27,14 @@ class Heading:
 
 
 def as_heading(paragraph: Paragraph, above: list[Heading]) -> Heading:
+    """Return a paragraph as a heading. The headings `above` it decide whether "I." is a letter or a numeral."""
     number, words = _split(paragraph.plain)
     look = f"{paragraph.level} {paragraph.bold} {paragraph.italic} {in_capitals(words)}"
     return Heading(words, number, paragraph.level, _series(number, above) if number else look)
 
 
 def is_heading(paragraph: Paragraph, previous: Paragraph | None, following: Paragraph | None) -> bool:
+    """Tell whether a paragraph is a heading, by its level, style, number and wording, and by its neighbours."""
     number, words = _split(paragraph.plain)
     if paragraph.level and len(words.split()) <= 2 * _LONGEST:
         return True
@@ -59,11 +63,11 @@ def is_heading(paragraph: Paragraph, previous: Paragraph | None, following: Para
         and (following.page == paragraph.page or in_title_case(words))
     )
     short = len(words.split()) <= (2 if paragraph.italic or in_title_case(words) else 1) * _LONGEST_UNMARKED
-    return heads_prose and short and not finished and not re.search(r"\d\)?$", words[-2:] * ("." in words))
+    return heads_prose and short and not finished and not ("." in words and re.search(r"\d\)?$", words[-2:]))
 
 
 def placed(heading: Heading, above: list[Heading]) -> list[Heading]:
-    """The headings that it stands under, and then itself."""
+    """Return those of the headings above that this one stands under, and then itself."""
     for depth, other in enumerate(above):
         if heading.level and other.level and heading.level != other.level:
             outranks = heading.level < other.level

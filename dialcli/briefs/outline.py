@@ -18,7 +18,7 @@ _BODY = ("summary", "facts", "standard", "argument")
 
 @dataclass
 class Division:
-    """The paragraphs up to the next heading. Before the first title there is no role."""
+    """A division holds the paragraphs up to the next heading. Before the first title it has no role."""
 
     role: Role | None
     headings: list[Heading]
@@ -27,6 +27,7 @@ class Division:
 
 
 def divisions(paragraphs: Sequence[Paragraph]) -> list[Division]:
+    """Divide the paragraphs at each title and heading, up to the conclusion or annex that follows the argument."""
     outline = _Outline(any(role_of(paragraph) == "argument" for paragraph in paragraphs))
     for index, paragraph in enumerate(paragraphs):
         if not outline.add(paragraph, paragraphs[index + 1 : index + 3]):
@@ -129,11 +130,11 @@ class _Outline:
 
 
 def _is_prose(paragraph: Paragraph) -> bool:
-    """Surely so, unlike an entry in a table that gives no pages."""
+    """Tell whether a paragraph is surely prose, unlike an entry in a table that gives no pages."""
     return sum(len(sentence.text) > 30 for sentence in quotable_sentences(paragraph, {})) > 1
 
 
 def _is_entry(paragraph: Paragraph) -> bool:
-    """Of a table of contents or authorities."""
+    """Tell whether a paragraph is an entry of a table of contents or authorities."""
     last_line = paragraph.lines[-1] if paragraph.lines else ""
     return bool(LEADER.search(paragraph.text[-60:]) or (len(paragraph.text) < 400 and _TABBED_PAGE.search(last_line)))

@@ -21,12 +21,14 @@ _MOST_LINES, _MOST_WORDS = 20, 14
 
 @dataclass(frozen=True)
 class Party:
+    """A party is the first name on one side of a caption, with the side that it is on."""
+
     name: str
     side: Side
 
 
 def parties_in(lines: list[str]) -> tuple[Party, ...]:
-    """Two, or none."""
+    """Return the two parties around the first "v." that has a name on each side, or none."""
     for index, line in enumerate(lines):
         if not (versus := VERSUS.search(line)):
             continue
@@ -48,6 +50,7 @@ def parties_in(lines: list[str]) -> tuple[Party, ...]:
 
 
 def first_name_in(text: str) -> str:
+    """Return the first party's name in a list, without "et al." or a description, but with a form such as "Inc."."""
     name = _AFTER_FIRST_PARTY.split(text)[0].strip(" ,-\u2013\u2014")
     return name if re.search(rf"(?i)\b(?:{_COMPANY_FORM}|\w)\.$", name) else name.rstrip(".")
 

@@ -17,15 +17,17 @@ _MOST_WORDS = 400
 
 
 def is_question(paragraph: Paragraph) -> bool:
+    """Tell whether a paragraph begins with "whether", after any number, or ends in a question mark."""
     return _ASKS.search(split_number(paragraph.plain)[1]) is not None
 
 
 def is_answer(paragraph: Paragraph) -> bool:
+    """Tell whether a paragraph begins with "Answer", "Short answer" or the like."""
     return _ANSWER.match(paragraph.plain) is not None
 
 
 def question_in(paragraphs: Sequence[Paragraph]) -> tuple[list[str], int]:
-    """The questions under their title, without a preamble, and how many of the paragraphs they take up."""
+    """Return the questions under their title, without a preamble, and how many of the paragraphs they take up."""
     asking = [index for index, paragraph in enumerate(paragraphs) if is_question(paragraph)]
     texts = [paragraph.plain for paragraph in paragraphs]
     announced = next(((i, found) for i, text in enumerate(texts) if (found := _ANNOUNCED.search(text))), None)
@@ -45,7 +47,7 @@ def question_in(paragraphs: Sequence[Paragraph]) -> tuple[list[str], int]:
 
 
 def question_in_passing(paragraphs: Sequence[Paragraph]) -> list[str]:
-    """For a text with no such title: "The question presented is whether ..."."""
+    """Return any question that a text with no such title announces: "The question presented is whether ..."."""
     for paragraph in paragraphs:
         if found := _ANNOUNCED.search(paragraph.plain):
             question = split_sentences(paragraph.plain[found.end() :])[0].strip()

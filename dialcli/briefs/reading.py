@@ -24,6 +24,7 @@ _PARTS: dict[Role | None, Part] = {
 
 
 def read_brief(path: Path) -> Brief:
+    """Read a brief or notes from a PDF, Word, Markdown or text file. A file with nothing to quote is an error."""
     document = read_document(path)
     parts = divisions(document.paragraphs)
     cover = Cover(parts[0].paragraphs)

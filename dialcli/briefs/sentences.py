@@ -38,13 +38,17 @@ _FEWEST_WORDS, _MOST_WORDS = 3, 150
 
 
 def split_sentences(text: str) -> list[str]:
-    """The pieces add up to the text. A quotation or a parenthesis is never split."""
+    """Split text into sentences that add up to it. A quotation or a parenthesis is never split."""
     enclosed = {place for found in _ENCLOSED.finditer(text) for place in range(found.start() + 1, found.end())}
     ends = [gap.end() for gap in _GAP.finditer(text) if gap.end() not in enclosed and _ends_sentence(text, gap)]
     return [text[start:end] for start, end in zip([0, *ends], [*ends, len(text)], strict=True)]
 
 
 def quotable_sentences(paragraph: Paragraph, printed_pages: Mapping[int, str]) -> Iterator[Sentence]:
+    """Yield a paragraph's whole sentences of prose, each with its page and without a trailing citation.
+
+    Citations, very short or long sentences, and those with a page break or a footnote's mark within are left out.
+    """
     page, opens = paragraph.page, True
     for piece in split_sentences(_unnumbered(paragraph.text)):
         whole = _unnumbered(piece.strip(_MARKS + " "))
@@ -57,7 +61,7 @@ def quotable_sentences(paragraph: Paragraph, printed_pages: Mapping[int, str]) -
 
 
 def jottings(paragraph: Paragraph, printed_pages: Mapping[int, str]) -> Iterator[Sentence]:
-    """For notes that have no whole sentence at all."""
+    """Yield the paragraph as one sentence, if it can be quoted, for notes that have no whole sentence at all."""
     if _is_quotable(text := _unnumbered(paragraph.text)):
         yield Sentence(text, paragraph.page, printed_pages.get(paragraph.page), True)
 

@@ -25,7 +25,7 @@ _CROSS = re.compile(rf"(?:cross|counter)[- ]?{ROLE}")
 
 
 def side_named(word: str) -> Side | None:
-    """The side that a role such as "Appellees" or "defendant-appellant" is on."""
+    """Return the side that a role such as "Appellees" or "defendant-appellant" is on, or None."""
     roles = re.sub(r"^the\s+|['\u2019]s?$", "", word.strip().lower())
     if not re.fullmatch(ROLES, roles):
         return None

@@ -67,7 +67,7 @@ _LONGEST = 110
 
 
 def role_of(paragraph: Paragraph) -> Role | None:
-    """The part that the paragraph is the title of."""
+    """Return the part that the paragraph is the title of, or None if it is no customary title."""
     if len(paragraph.text) > _LONGEST:
         return None
     words = split_number(paragraph.plain)[1]

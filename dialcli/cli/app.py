@@ -31,7 +31,9 @@ from dialcli.cli import (
     train,
 )
 from dialcli.cli.options import WorkspaceOption
-from dialcli.errors import DialError
+from dialcli.errors import DialError, UsageError
+
+_USAGE = 2
 
 # Plain help: rich's would double the time to start.
 app = typer.Typer(
@@ -78,11 +80,14 @@ def _before_any(
 
 
 def main() -> None:
+    """Run the command line, and turn each expected failure into a message on stderr and an exit code."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A narrow locale must not end a command over one letter.
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="dialcli")
+    except UsageError as error:
+        _fail(str(error), _USAGE)
     except DialError as error:
         _fail(str(error))
     except (OSError, sqlite3.OperationalError) as error:
@@ -93,8 +98,8 @@ def main() -> None:
         _fail(f"The workspace's database is damaged ({error}). Restore it, or name another --workspace.")
 
 
-def _fail(message: str) -> None:
+def _fail(message: str, code: int = 1) -> None:
     from dialcli.progress import note
 
     note(f"Error: {message}")
-    sys.exit(1)
+    sys.exit(code)

@@ -1,3 +1,5 @@
+"""`dialcli calibrate`, and how a calibration is shown."""
+
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -6,7 +8,7 @@ from dialcli.cli import completing
 from dialcli.cli.options import DeviceOption, JsonOption, WorkspaceOption, open_workspace
 
 if TYPE_CHECKING:
-    from dialcli.methods.calibration import Calibration
+    from dialcli.methods.base import Calibration
 
 
 def calibrate(
@@ -24,7 +26,7 @@ def calibrate(
 ) -> None:
     """Predict a ranker's hit rate in other domains."""
     from dialcli.cli import output
-    from dialcli.methods.saved import calibrate_run
+    from dialcli.methods.rankers.calibration import calibrate_run
     from dialcli.progress import note
 
     if more_targets and not target:
@@ -41,11 +43,13 @@ def calibrate(
 
 
 def summary(calibration: "Calibration") -> dict[str, object]:
+    """Return the calibration's figures that `--json` prints."""
     names = "k", "b", "r2", "pairs", "predicted", "trusted", "in_domain_hit_rate", "targets", "states"
     return {name: getattr(calibration, name) for name in names}
 
 
 def show(calibration: "Calibration") -> None:
+    """Print the plot of agreement, the fitted line, the predicted hit rates and the verdict."""
     from dialcli.cli import output
 
     scale = "probit scale" if calibration.probit else "raw scale"

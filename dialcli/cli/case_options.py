@@ -10,9 +10,9 @@ from dialcli.cli import completing
 if TYPE_CHECKING:
     from dialcli.backends.catalog import Model
     from dialcli.briefs.brief import Side
-    from dialcli.rehearsal.matter import Papers
+    from dialcli.rehearsal.case import Papers
     from dialcli.rehearsal.record import Rules
-    from dialcli.tasks import Task
+    from dialcli.taskspec.task import Task
     from dialcli.workspace import Workspace
 
 AgentArgument = Annotated[
@@ -53,25 +53,16 @@ _JUDGES = 3
 
 
 def task_of(workspace: "Workspace", agent: str | None, corpus: str | None = None) -> "Task":
-    """That of the agent's own run, or else of the corpus that was named."""
-    from dialcli.agents.names import BENCH_TASK, runs_of
-    from dialcli.games import match_of
-    from dialcli.methods import BENCH, FIXED, PLANNERS, RULES
-    from dialcli.tasks import load_task
+    """Return the task that goes with the AGENT argument, which is easily given a brief by mistake."""
+    from dialcli.agents import choosing
 
     if agent and Path(agent).suffix and Path(agent).is_file():
         raise typer.BadParameter(f"that is a file. Write --brief {agent}", param_hint="AGENT")
-    if runs := [run for run in runs_of(workspace, agent) if run.name != BENCH] if agent else []:
-        # A planner's task has its acts.
-        return load_task(max(reversed(runs), key=lambda run: run.record.method in PLANNERS).record.task)
-    if corpus is None and agent and agent.partition(":")[0] in (RULES, FIXED):
-        tasks = {name: load_task(task) for name, task in workspace.corpora.tasks().items()}
-        playing = [name for name, task in tasks.items() if match_of(task) and agent == RULES]
-        corpus = next(iter(playing or [name for name, task in tasks.items() if task.dimensions]), None)
-    return load_task(workspace.corpora.get(corpus).task if corpus else BENCH_TASK)
+    return choosing.task_of(workspace, agent, corpus)
 
 
 def side_of(word: str | None) -> "Side | None":
+    """Return the side that `--side` names, or None if it was left out. Raise a usage error for any other word."""
     from dialcli.briefs.sides import side_named
 
     if word is not None and side_named(word) is None:
@@ -80,6 +71,7 @@ def side_of(word: str | None) -> "Side | None":
 
 
 def heat_of(task: "Task", name: str | None) -> str:
+    """Return the heat that `--bench` names, by default `normal`. Raise a usage error if the task has no such heat."""
     if name is not None and name.lower() not in task.moot.heats:
         raise typer.BadParameter(f"choose from {', '.join(task.moot.heats)}.", param_hint="--bench")
     return (name or "normal").lower()
@@ -88,21 +80,19 @@ def heat_of(task: "Task", name: str | None) -> str:
 def rules_of(
     task: "Task", agent: str | None, model: "Model | None", seed: int, heat: str, improvise: bool | None
 ) -> "Rules":
-    from dialcli.methods import BENCH, RULES
+    """Return a rehearsal's rules from the options, with the task's defaults for the agent, panel and clock."""
+    from dialcli.agents.kind import agents_of
     from dialcli.rehearsal.record import Rules
 
-    if model is None:
-        return Rules(task.name, agent or RULES, "", seed, heat, 1, task.moot.minutes, False)
-    if improvise is None:
-        improvise = not task.repertoire.acts
-    if not task.is_hearing:
-        usual = "vanilla" if task.own_acts else RULES
-        return Rules(task.name, agent or usual, model.label, seed, heat, 1, task.moot.minutes, improvise)
-    return Rules(task.name, agent or BENCH, model.label, seed, heat, _JUDGES, task.moot.minutes, improvise)
+    kind, judges = agents_of(task), _JUDGES if task.is_hearing else 1
+    improvises = model is not None and (kind.improvises if improvise is None else improvise)
+    return Rules(
+        task.name, agent or kind.usual, model.label if model else "", seed, heat, judges, task.moot.minutes, improvises
+    )
 
 
 def describe(papers: "Papers") -> None:
-    """So that the user can see what was read, and correct it."""
+    """Print on stderr what was read from the papers, so that the user can correct it."""
     from dialcli.progress import note
 
     if papers.title:

@@ -1,3 +1,5 @@
+"""`dialcli chat`, which sets up a rehearsal and runs it full-screen or on stdin and stdout."""
+
 import sys
 from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
@@ -21,10 +23,9 @@ from dialcli.cli.options import (
     SeedOption,
     WorkspaceOption,
     YesOption,
-    choose_llm,
-    choose_voice,
+    consent,
+    llm_choice,
     open_workspace,
-    require_named,
 )
 from dialcli.errors import DialError
 
@@ -66,38 +67,42 @@ def chat(
 
     To talk with a run of your own: `dialcli chat RUN`. To carry on: `dialcli chat --resume [NUMBER]`.
     """
+    from dialcli.agents.choosing import llm_for_agent
+    from dialcli.agents.kind import agents_of
     from dialcli.agents.names import Name
+    from dialcli.backends.choosing import require_named
     from dialcli.cli import plain_chat
-    from dialcli.games import match_of
-    from dialcli.rehearsal.backstage import Backstage
-    from dialcli.rehearsal.matter import Papers
+    from dialcli.rehearsal.case import Papers
+    from dialcli.rehearsal.resources import Resources
     from dialcli.rehearsal.session import Rehearsal
-    from dialcli.tasks import load_task
+    from dialcli.taskspec.loading import load_task
     from dialcli.workspace.rehearsals import LATEST
 
     opened, piped = open_workspace(context), as_json or not _in_a_terminal()
     if not no_save and opened.database.read_only:
         raise DialError(f"The workspace {opened.folder} is read-only. Add --no-save, or name another --workspace.")
-    store, rehearsal = None if no_save else opened.rehearsals, None
+    store, rehearsal = None if no_save else opened, None
     papers = Papers(question=question or "", side=case_options.side_of(side), limit=limit_price)
     if resume:
         if no_save or any(
             each is not None for each in (briefs, case, question, side, heat, judges, minutes, improvise, limit_price)
         ):
             raise typer.BadParameter("a rehearsal goes on with its own case and rules.", param_hint="--resume")
-        rehearsal = Rehearsal.open(opened.rehearsals, opened.rehearsals.find(agent or LATEST))
+        rehearsal = Rehearsal.open(opened, opened.rehearsals.find(agent or LATEST))
         rules = rehearsal.rules
-        model = choose_llm(opened, llm or rules.llm, device, yes=yes) if rules.llm else None
+        model = llm_choice(opened, llm or rules.llm, device, yes=yes).model if rules.llm else None
         if model:
             require_named(model, llm)
         task = rehearsal.task
     else:
         task = case_options.task_of(opened, agent, corpus)
         if case is not None:
-            own = [name for name, its in opened.corpora.tasks().items() if load_task(its).extends == task.extends]
+            own = [
+                name for name, its in opened.corpora.tasks().items() if load_task(its, opened).extends == task.extends
+            ]
             papers = papers.with_case(opened, corpus or (own[0] if len(own) == 1 else None), case)
-            task = task if task.own_acts and task.repertoire.acts else load_task(papers.task)
-        if limit_price is not None and not match_of(task):
+            task = task.for_case_of(load_task(papers.task, opened))
+        if limit_price is not None and not task.game:
             raise typer.BadParameter(f"the task {task.name} has no prices.", param_hint="--limit-price")
         if (briefs or side) and not task.moot.frames:
             raise typer.BadParameter(f"the task {task.name} has no briefs and no sides.", param_hint="--brief")
@@ -105,22 +110,23 @@ def chat(
             raise typer.BadParameter(f"the task {task.name} has no case: just begin to talk.", param_hint="--case")
         heat = case_options.heat_of(task, heat)
         papers = papers.with_briefs(briefs) if briefs and (plain or piped) else papers
-        writes = not match_of(task) or (agent and Name.read(opened, agent).only_prompts)
-        model = choose_voice(opened, agent, llm, device, yes=yes) if writes else None
+        kind = agents_of(task)
+        writes = kind.needs_llm(Name.read(opened, agent or kind.usual))
+        model = llm_for_agent(opened, agent, llm, device, consent(yes)) if writes else None
         rules = case_options.rules_of(task, agent, model, seed, heat, improvise)
         rules = replace(rules, judges=judges or rules.judges, minutes=rules.minutes if minutes is None else minutes)
-    backstage = Backstage(opened, model, corpus, device)
-    backstage.fetch(task)
+    resources = Resources(opened, model, corpus, device)
+    resources.fetch(task)
     if plain or piped:
         if rehearsal is None:
             papers = papers if piped or not task.moot.has_case else plain_chat.asked_for(papers, task.moot.labels)
             case_options.describe(papers)
-            rehearsal = Rehearsal(backstage.prepare(papers, rules), store)
-        plain_chat.Plain(rehearsal, backstage.host(rehearsal.setup), piped, explain).run()
+            rehearsal = Rehearsal(resources.prepare(papers, rules), task, store)
+        plain_chat.Plain(rehearsal, resources.host(rehearsal.setup), piped, explain).run()
     else:
         from dialcli.tui.chat import ChatApp
 
-        app = ChatApp(backstage, papers, rules, store, rehearsal, explain=explain, briefs=briefs or ())
+        app = ChatApp(resources, papers, rules, store, rehearsal, explain=explain, briefs=briefs or ())
         app.run()
         if app.failure or app.return_code:
             raise app.failure or typer.Exit(1)

@@ -7,17 +7,20 @@ from typing import TYPE_CHECKING
 import typer
 
 from dialcli.errors import DialError
-from dialcli.methods import BASELINES, BENCH, PROMPTED, RULES, VOICES
+from dialcli.methods.registry import BASELINES, BENCH, FINE_TUNERS, PROMPTED, RULES
 
 if TYPE_CHECKING:
     from dialcli.workspace import Workspace
 
 
 def corpora(context: typer.Context) -> list[str]:
+    """Return the names of the workspace's corpora."""
     return _stored(context, lambda workspace: workspace.corpora.tasks())
 
 
 def domains(context: typer.Context) -> list[str]:
+    """Return the domains of the corpus that `--corpus` names, or else of every corpus."""
+
     def of(workspace: "Workspace") -> Iterable[str]:
         names = [named] if (named := context.params.get("corpus")) else workspace.corpora.tasks()
         return (domain for name in names for domain in workspace.corpora.get(name).domains)
@@ -26,34 +29,41 @@ def domains(context: typer.Context) -> list[str]:
 
 
 def runs(context: typer.Context) -> list[str]:
+    """Return the names of the workspace's runs, without their versions."""
     return _stored(context, lambda workspace: workspace.runs.names())
 
 
 def agents(context: typer.Context) -> list[str]:
+    """Return the names of the workspace's runs, then `bench` and the baselines."""
     return [*runs(context), BENCH, RULES, *PROMPTED, *BASELINES]
 
 
 def models() -> list[str]:
+    """Return the names of the language models in the catalog."""
     from dialcli.backends import catalog
 
     return list(catalog.known())
 
 
 def formats() -> list[str]:
+    """Return the names of the formats that `ingest` reads."""
     from dialcli.ingest.formats import READERS
 
     return list(READERS)
 
 
 def tasks() -> list[str]:
-    from dialcli.tasks.loading import shipped
+    """Return the names of the shipped tasks."""
+    from dialcli.taskspec.loading import shipped
 
     return sorted(shipped())
 
 
-def voices(context: typer.Context) -> list[str]:
+def llms(context: typer.Context) -> list[str]:
+    """Return the names that `--llm` takes: the catalog's models, then the workspace's fine-tuned runs."""
+
     def tuned(workspace: "Workspace") -> Iterable[str]:
-        return (name for name in workspace.runs.names() if workspace.runs.get(name).record.method in VOICES)
+        return (name for name in workspace.runs.names() if workspace.runs.get(name).record.method in FINE_TUNERS)
 
     return [*models(), *_stored(context, tuned)]
 

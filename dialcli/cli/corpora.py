@@ -1,9 +1,11 @@
+"""`dialcli corpora` and its subcommands."""
+
 from typing import Annotated
 
 import typer
 
 from dialcli.cli import completing
-from dialcli.cli.options import JsonOption, WorkspaceOption, given_task, inherited, open_workspace
+from dialcli.cli.options import JsonOption, WorkspaceOption, inherited, open_workspace
 from dialcli.errors import DialError
 
 app = typer.Typer()
@@ -50,7 +52,7 @@ def remove(
     count, remaining = remove_corpus(open_workspace(context), corpus)
     facts = {"removed": corpus, "dialogues": count} | vars(remaining)
     said = f"Removed {corpus} and its {count:,} dialogues."
-    output.removed(facts, said, remaining.notes("it"), as_json=bool(inherited(context, "as_json")))
+    output.with_notes(facts, said, remaining.notes("it"), as_json=bool(inherited(context, "as_json")))
 
 
 @app.command()
@@ -67,22 +69,21 @@ def task(
 ) -> None:
     """Print a corpus's task and acts as TOML, or give it another."""
     from dialcli.cli import output
+    from dialcli.ingest.pipeline import given_task
     from dialcli.progress import note
-    from dialcli.tasks import load_task
-    from dialcli.tasks.loading import as_toml, own_tables, whole_tables
+    from dialcli.taskspec.loading import as_toml, load_task, own_tables, whole_tables
 
     opened = open_workspace(context)
     found = opened.corpora.get(corpus)
     reference = found.task
     if new is not None:
-        given, base = given_task(new), load_task(reference)
-        alike = (given.task.game, given.task.dimensions) == (base.game, base.dimensions)
-        if given.task.extends != base.extends and not alike:
+        given, base = given_task(new), load_task(reference, opened)
+        if given.task.kind != base.kind:
             raise DialError(f"{corpus} is for the task {base.extends}. Ingest its files anew to make it {new}.")
         opened.require_writable()
         opened.corpora.set_task(found.name, reference := given.stored_in(opened))
         note(f"{found.name} now has the task {reference}. Its runs keep theirs: train again to use it.")
-    tables = whole_tables(reference) if whole else own_tables(reference)
+    tables = whole_tables(reference, opened) if whole else own_tables(reference, opened)
     if inherited(context, "as_json"):
         output.print_json({"corpus": found.name, "task": reference, "tables": tables})
     elif new is None:

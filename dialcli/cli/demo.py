@@ -1,3 +1,5 @@
+"""`dialcli demo`, which runs the whole pipeline on fictional arguments."""
+
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -12,7 +14,7 @@ from dialcli.cli.options import (
     WorkspaceOption,
     YesOption,
     inherited,
-    open_llm,
+    llm_choice,
     open_workspace,
 )
 
@@ -44,16 +46,16 @@ def demo(
     """
     from dialcli import progress, settings
     from dialcli.agents.loading import Loader
-    from dialcli.agents.speaking import Speaker
     from dialcli.cli import output
     from dialcli.cli import report as screen
-    from dialcli.demo import ARGUMENTS
-    from dialcli.evaluation.comparison import compare
-    from dialcli.evaluation.held_out import Selection
-    from dialcli.experience.generation import generate
-    from dialcli.ingest import pipeline
-    from dialcli.methods import saved, training
-    from dialcli.tasks import load_task
+    from dialcli.data.candidates import generate
+    from dialcli.demo import FICTIONAL_ARGUMENTS
+    from dialcli.evaluation.run import evaluate
+    from dialcli.ingest.pipeline import ingest_corpus
+    from dialcli.methods.rankers.calibration import calibrate_run
+    from dialcli.methods.train import train
+    from dialcli.tasks.inquiry.speaker import Speaker
+    from dialcli.taskspec.inquiry import InquiryTask
 
     opened = open_workspace(context, None if inherited(context, "workspace") else settings.cache_folder() / "demo")
 
@@ -64,27 +66,26 @@ def demo(
             output.say(f"\n{number}/6 {title}", "bold cyan")
 
     step(1, "Ingest 24 fictional arguments. No case, person or law in them is real.")
-    ingested = pipeline.ingest(opened, [str(ARGUMENTS)], corpus="fictional")
+    ingested = ingest_corpus(opened, FICTIONAL_ARGUMENTS, corpus="fictional")
     corpus = ingested.corpus
     if not as_json:
         ingest.show(ingested)
 
     step(2, "Have a small language model write candidate questions")
-    model = open_llm(opened, llm, device, yes=yes, default="smollm2-360m")
+    model = llm_choice(opened, llm, device, yes=yes, default="smollm2-360m").open()
     generated = generate(opened, corpus, corpus.entries, model, limit=_GENERATED_STATES, count=_CANDIDATES, seed=0)
     progress.note(f"{model.name} wrote {generated.candidates} candidates for {generated.states} states.")
 
     step(3, "Train Reward-on-the-Line on the criminal cases")
-    request = training.Request("rol", corpus.name, ["criminal"], overrides={"steps": _STEPS}, device=device)
-    run = training.train(opened, request)
+    run = train(opened, "rol", corpus=corpus.name, domain="criminal", settings={"steps": _STEPS}, device=device)
 
     step(4, "Calibrate")
-    calibration = saved.calibrate_run(opened, run, (), device)
+    calibration = calibrate_run(opened, run, (), device)
     if not as_json:
         calibrate.show(calibration)
 
     step(5, "Evaluate. So few made-up cases show the steps, and prove nothing.")
-    report = compare(opened, [run.name, "similarity", "random"], Selection(), device=device)
+    report = evaluate(opened, run, "similarity", "random", device=device)
     if not as_json:
         headline = [each for each in report.results if each.metric in ("hit_at_1", "pick_reward")]
         screen.show(replace(report, results=headline))
@@ -93,7 +94,13 @@ def demo(
     loader = Loader(opened, corpus.name, device, run.sources)
     questions = []
     for exchange in _exchanges(
-        Speaker(load_task(corpus.task), model, loader.embedder, loader.ranker(run.name), candidates=_CANDIDATES),
+        Speaker(
+            InquiryTask.of(loader.task(corpus.task)),
+            model,
+            loader.embedder,
+            loader.ranker(run.name),
+            candidates=_CANDIDATES,
+        ),
         list(opened.corpora.read(corpus, corpus.select("test"))),
     ):
         questions.append(exchange)

@@ -1,3 +1,5 @@
+"""`dialcli doctor`, which checks the backends and the workspace."""
+
 import platform
 import re
 import sqlite3
@@ -68,5 +70,5 @@ def _checked(context: typer.Context) -> tuple[list[str], list[str], list[str]]:
     with suppress(sqlite3.DatabaseError):
         corpora = list(opened.corpora.tasks())
         for id in opened.rehearsals.ids():
-            problems += checking.failure_of(partial(Rehearsal.open, opened.rehearsals, id))
+            problems += checking.failure_of(partial(Rehearsal.open, opened, id))
     return corpora, opened.runs.names(), problems

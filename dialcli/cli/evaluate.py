@@ -1,6 +1,6 @@
-from dataclasses import replace
-from functools import cache
-from typing import TYPE_CHECKING, Annotated, Literal
+"""`dialcli eval`, which compares agents or has a person rate them."""
+
+from typing import Annotated, Literal
 
 import typer
 
@@ -14,13 +14,11 @@ from dialcli.cli.options import (
     SeedOption,
     WorkspaceOption,
     YesOption,
-    open_llm,
+    consent,
+    llm_choice,
     open_workspace,
 )
 from dialcli.errors import DialError
-
-if TYPE_CHECKING:
-    from dialcli.evaluation.simulation import Simulation
 
 _REQUIREMENT_MISSED = 3
 
@@ -74,58 +72,55 @@ def evaluate(
     as_json: JsonOption = False,
 ) -> None:
     """Compare agents on held-out cases."""
-    from dialcli.agents.names import Name, llm_of
     from dialcli.cli import output
     from dialcli.cli import report as screen
-    from dialcli.evaluation.comparison import compare, newest_run
-    from dialcli.evaluation.held_out import HeldOutCases, Selection
+    from dialcli.evaluation import run
+    from dialcli.evaluation.held_out import Selection
     from dialcli.evaluation.requirements import Requirement
     from dialcli.progress import note
-    from dialcli.settings import setting as chosen
-    from dialcli.tasks import load_task
+    from dialcli.taskspec.loading import load_task
 
     try:
         requirements = [Requirement.parse(text, judged=judge) for text in require or []]
     except DialError as error:
         raise typer.BadParameter(str(error), param_hint="--require") from error
-    if (show and not simulate) or (judge_llm and not judge) or (history and (simulate or judge)):
-        raise typer.BadParameter("--show goes with --simulate, --judge-llm with --judge, and --history with neither.")
-    if (tui and (simulate or judge or history or require)) or (not tui and (pairs or rater is not None)):
+    if show and not simulate:
+        raise typer.BadParameter("--show goes with --simulate.")
+    if (tui and (simulate or judge or judge_llm or history or require)) or (not tui and (pairs or rater is not None)):
         raise typer.BadParameter(
             "--pairs and --rater go with --tui; --simulate, --judge, --history and --require do not."
         )
     if tui:
-        rater = rating_session.rater_at_terminal(rater)
-    opened, asked, agents = open_workspace(context), Selection(corpus, domain or (), split, limit), agents or []
-    named = agents or newest_run(opened, corpus)
-    speaker = cache(lambda: open_llm(opened, llm, device, yes=yes, default=llm_of(opened, named)))
-    steers = HeldOutCases.select(opened, named, asked, speaking=False).task.dimensions if named or corpus else {}
-    bare = bool(named) and not Name.read(opened, named[0]).mind and not (tui or simulate or judge)
-    if (steers or bare) and history:
-        raise typer.BadParameter("it is for rankers.", param_hint="--history")
-    agents, spoken = named if steers else agents, replace(asked, llm=chosen("llm", llm))
-    if bare:
-        from dialcli.evaluation.turn_loss import compare_losses
-
-        report, simulations = compare_losses(opened, named, spoken, speaker, device), list["Simulation"]()
-    elif tui or simulate or judge or steers:
-        from dialcli.evaluation.conversation import Setting, converse
-
-        judging = (lambda: open_llm(opened, judge_llm, device, yes=yes)) if judge_llm else lambda: speaker().untuned
-        setting = Setting(speaker, judging if judge else None, rounds if simulate else 0, partner, seed, device)
-        if rater is not None:
-            return rating_session.rate(opened, agents, spoken, setting, rater, pairs=pairs, as_json=as_json)
-        report, simulations = converse(opened, agents, spoken, setting)
-    else:
-        report, simulations = compare(opened, agents, asked, history=history, device=device), []
+        rater, opened = rating_session.rater_at_terminal(rater), open_workspace(context)
+        asked, model = Selection(corpus, domain or (), split), llm_choice(opened, llm, device, yes=yes)
+        task, items, notes = run.items_to_rate(opened, agents or [], asked, model, limit, seed)
+        return rating_session.rate(opened, task, items, notes, rater, pairs=pairs, as_json=as_json)
+    report = run.evaluate(
+        opened := open_workspace(context),
+        *agents or [],
+        corpus=corpus,
+        domain=domain or (),
+        split=split,
+        limit=limit,
+        history=history,
+        simulate=simulate,
+        rounds=rounds,
+        partner=partner,
+        judge=judge,
+        judge_llm=judge_llm,
+        llm=llm,
+        seed=seed,
+        yes=consent(yes),
+        device=device,
+    )
     checks = [requirement.check(report) for requirement in requirements]
     if as_json:
-        played = [vars(each) | {"dialogue": each.dialogue.id} for each in simulations]
-        summary = vars(report) | {"verdict": report.verdict, "requirements": checks}
+        played = [vars(each) | {"dialogue": each.dialogue.id} for each in report.simulations]
+        summary = report.as_json() | {"verdict": report.verdict, "requirements": checks}
         output.print_json(summary | ({"simulations": played} if show else {}))
     else:
         if show:
-            screen.show_transcripts(simulations, load_task(opened.corpora.get(report.corpus).task))
+            screen.show_transcripts(report.simulations, load_task(opened.corpora.get(report.corpus).task, opened))
         screen.show(report)
     for line in [*report.notes, *map(str, checks)]:
         note(line)

@@ -1,3 +1,5 @@
+"""`dialcli export`, which prints a corpus as JSON Lines."""
+
 import sys
 from typing import Annotated
 
@@ -22,12 +24,13 @@ def export(
     from dialcli import progress
     from dialcli.cli import output
     from dialcli.ingest.dialogue_lines import to_line
-    from dialcli.tasks import load_task
+    from dialcli.taskspec.loading import load_task
     from dialcli.workspace.labels import PROMPTS
 
     opened = open_workspace(context)
     found = opened.corpora.get(corpus)
+    task = load_task(found.task, opened)
     entries = found.entries if sys.stdout.isatty() else progress.each("Exporting", found.entries)
     for dialogue in opened.corpora.read(found, entries):
         prompts = opened.labels.get(found.name, dialogue.id, PROMPTS)
-        output.print_line(to_line(dialogue, load_task(found.task), prompts))
+        output.print_line(to_line(dialogue, task, prompts))

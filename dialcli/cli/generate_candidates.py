@@ -1,3 +1,5 @@
+"""`dialcli generate-candidates`, which has a language model write candidate turns."""
+
 import re
 import time
 from typing import Annotated
@@ -13,7 +15,7 @@ from dialcli.cli.options import (
     SeedOption,
     WorkspaceOption,
     YesOption,
-    open_llm,
+    llm_choice,
     open_workspace,
 )
 from dialcli.dialogue import Split
@@ -42,7 +44,7 @@ def generate_candidates(
 ) -> None:
     """Have a language model write candidate turns."""
     from dialcli.cli import output
-    from dialcli.experience.generation import generate
+    from dialcli.data.candidates import generate
 
     started, part = time.monotonic(), _parse_shard(shard)
     opened = open_workspace(context)
@@ -50,7 +52,7 @@ def generate_candidates(
     found = opened.corpora.get(corpus)
     if not (entries := found.select(split, domain or None)):
         raise DialError(f"The {split} split has no such dialogue. Leave out --split or --domain.")
-    model = open_llm(opened, llm, device, yes=yes)
+    model = llm_choice(opened, llm, device, yes=yes).open()
     done = generate(opened, found, entries, model, limit=limit, count=count, seed=seed, shard=part)
     seconds = round(time.monotonic() - started, 1)
     if as_json:

@@ -1,21 +1,20 @@
+"""`dialcli ingest`, and how its result and its dry run are shown."""
+
 import re
 import shlex
-from collections import defaultdict
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from dialcli.cli import completing
-from dialcli.cli.options import JsonOption, WorkspaceOption, given_task, open_workspace
+from dialcli.cli.options import JsonOption, WorkspaceOption, open_workspace
 from dialcli.errors import DialError
 
 if TYPE_CHECKING:
     from dialcli.ingest.pipeline import Ingested
     from dialcli.ingest.preview import Preview
-    from dialcli.ingest.sources import Skipped
+    from dialcli.workspace import Workspace
 
-_REASONS_SHOWN = 10
-_FILES_SHOWN = 12
 _DOMAINS_SHOWN = 10
 _SPEAKERS_SHOWN = 20
 
@@ -71,46 +70,45 @@ def ingest(
     from dialcli.ingest import pipeline
     from dialcli.ingest.intake import Intake
     from dialcli.ingest.preview import preview
+    from dialcli.ingest.skipped import note_skipped
     from dialcli.ingest.transcripts.columns import parse_columns
 
     try:
         columns = parse_columns(column or [])
     except DialError as error:
         raise typer.BadParameter(str(error)) from error
-    if corpus is not None and not corpus.strip():
-        raise typer.BadParameter("give a name.", param_hint="--corpus")
     years, agents = None if terms is None else _parse_terms(terms), agent or []
-    opened, given = open_workspace(context), given_task(task) if task else None
+    opened = open_workspace(context)
     if dry_run:
         intake = Intake(
-            sources, opened.corpora.tasks(), corpus, given.task if given else None, format, years, agents, columns
+            sources, opened, corpus, pipeline.given_task(task).task if task else None, format, years, agents, columns
         )
         seen = preview(intake)
         if seen.speakers:
             output.print_json(seen) if as_json else _show_preview(seen)
         intake.require_any()
-        return _note_skipped(seen.skipped)
-    done = pipeline.ingest(
+        return note_skipped(seen.skipped)
+    done = pipeline.ingest_corpus(
         opened,
         sources,
         corpus=corpus,
-        task=given,
+        task=task,
+        agent=agents,
+        column=columns,
         format=format,
         scdb=scdb,
         terms=years,
-        agents=agents,
-        columns=columns,
-        replacing=replace,
+        replace=replace,
     )
-    _note_skipped(done.skipped)
     if as_json:
         output.print_json(summary(done))
     else:
         show(done)
-        output.say(f"\nNext: {_usual_training(done)}")
+        output.say(f"\nNext: {_usual_training(opened, done)}")
 
 
 def summary(done: "Ingested") -> dict[str, object]:
+    """Return what was ingested and what the corpus now holds, as `--json` prints it."""
     return {
         "corpus": done.corpus.name,
         "dialogues": len(done.corpus.entries),
@@ -127,6 +125,7 @@ def summary(done: "Ingested") -> dict[str, object]:
 
 
 def show(done: "Ingested") -> None:
+    """Print what was ingested, and a table of the corpus's dialogues by domain and split."""
     from dialcli.cli import output
     from dialcli.dialogue import SPLITS
 
@@ -159,52 +158,26 @@ def _show_preview(seen: "Preview") -> None:
             f"{' and '.join(seen.formats)}, for the task {seen.task}. {seen.moves:,} turns are moves of the agent."
         )
         output.say("Dialogues with a " + ", ".join(f"{name}: {count:,}" for name, count in seen.fields.items()) + ".\n")
-    rows = [(each.name, each.role or "not known", f"{each.turns:,}") for each in seen.speakers[:_SPEAKERS_SHOWN]]
-    more = len(seen.speakers) - len(rows)
-    output.table(["speaker", "role", "turns"], rows + [(f"{more:,} more (--json lists them)", "", "")] * bool(more))
+    rows: list[tuple[str, ...]] = [
+        (each.name, each.role or "not known", f"{each.turns:,}") for each in seen.speakers[:_SPEAKERS_SHOWN]
+    ]
+    if more := len(seen.speakers) - len(rows):
+        rows.append((f"{more:,} more (--json lists them)", "", ""))
+    output.table(["speaker", "role", "turns"], rows)
     output.say("\nThe first turns:")
     for turn in seen.first_turns:
-        output.say(f"{turn.speaker or turn.role}: {turn.text}", "bold" * (turn.role == "agent"), indent=2)
+        output.say(f"{turn.speaker or turn.role}: {turn.text}", "bold" if turn.role == "agent" else "", indent=2)
     for each in seen.notes:
         note(each)
 
 
-def _usual_training(done: "Ingested") -> str:
-    from dialcli.tasks import load_task
+def _usual_training(workspace: "Workspace", done: "Ingested") -> str:
+    from dialcli.taskspec.loading import load_task
 
-    method = load_task(done.corpus.task).usual_method
+    method = load_task(done.corpus.task, workspace).usual_method
     # ROL learns on one domain, and is tested on the others.
     domain = f" --domain {shlex.quote(next(iter(done.corpus.domains)))}" if method == "rol" else ""
     return f"dialcli train {method} --corpus {shlex.quote(done.corpus.name)}{domain}"
-
-
-def _note_skipped(skipped: "list[Skipped]") -> None:
-    """By reason, and each archive named once: a whole corpus has a hundred cases that were never argued."""
-    from dialcli.progress import note
-
-    by_reason: defaultdict[str, defaultdict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
-    rows: defaultdict[str, list[Skipped]] = defaultdict(list)
-    for item in skipped:
-        if re.search(r", (?:row|line|record|conversation) \S+$", item.source):
-            rows[re.sub(r"^(the same transcript as) .*", r"\1 another", item.reason)].append(item)
-            continue
-        name = re.split(r"[:/\\]", item.source)[-1]
-        by_reason[item.reason][item.source.removesuffix(name)].append(name)
-    for reason, by_place in by_reason.items():
-        note(f"Skipped, {reason}: " + "; ".join(place + _some(names) for place, names in by_place.items()))
-    for reason, items in list(rows.items())[:_REASONS_SHOWN]:
-        more = _more(len(items) - 1)
-        note(f"Skipped, {reason if more else items[0].reason}: {items[0].source}{more}")
-    if rest := sum(map(len, list(rows.values())[_REASONS_SHOWN:])):
-        note(f"Skipped {rest:,} more rows for other reasons; --json lists them.")
-
-
-def _some(names: list[str]) -> str:
-    return ", ".join(names) if len(names) <= _FILES_SHOWN else names[0] + _more(len(names) - 1)
-
-
-def _more(count: int) -> str:
-    return f" and {count:,} more (--json lists them)" if count else ""
 
 
 def _parse_terms(text: str) -> range:

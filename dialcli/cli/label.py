@@ -1,3 +1,5 @@
+"""`dialcli label`, which labels a corpus or lines from stdin."""
+
 import sys
 import time
 from collections import Counter
@@ -13,14 +15,13 @@ from dialcli.cli.options import (
     LlmOption,
     WorkspaceOption,
     YesOption,
-    open_llm,
+    llm_choice,
     open_workspace,
 )
-from dialcli.errors import DialError
 
 if TYPE_CHECKING:
-    from dialcli.experience.labelling import Labeller
-    from dialcli.tasks import Task
+    from dialcli.data.labels.labelling import Labeller
+    from dialcli.taskspec.task import Task
     from dialcli.workspace.caches import EmbeddingStore
 
 
@@ -46,9 +47,9 @@ def label(
     """
     from dialcli.agents.names import BENCH_TASK
     from dialcli.cli import output
-    from dialcli.experience.induction import with_acts
-    from dialcli.experience.labelling import label_dialogues
-    from dialcli.tasks import load_task
+    from dialcli.data.env import env_of
+    from dialcli.data.labels.labelling import label_dialogues
+    from dialcli.taskspec.loading import load_task
     from dialcli.workspace.entries import spread
 
     if source not in (None, "-"):
@@ -56,28 +57,21 @@ def label(
 
     def open_labeller(task: "Task", store: "EmbeddingStore | None") -> "Labeller":
         from dialcli.backends.encoder import Encoder
-        from dialcli.experience.affect import Affect, PromptLabeller
-        from dialcli.experience.embeddings import Embedder
-        from dialcli.experience.labelling import small_labeller
-        from dialcli.experience.llm_labeller import LlmLabeller
+        from dialcli.data.features.embeddings import Embedder
 
         if labeller == "llm":
-            if task.dimensions:
-                raise DialError(f"Prompts of the task {task.name} come from its mood classifier. Leave --labeller out.")
-            task.require_acts()
-            return LlmLabeller(task, open_llm(open_workspace(context), llm, device, yes=yes))
-        embedder = Embedder(Encoder(device_flag=device), store)
-        return PromptLabeller(Affect.shipped(task, embedder)) if task.dimensions else small_labeller(task, embedder)
+            return env_of(task).llm_labeller(llm_choice(open_workspace(context), llm, device, yes=yes).open)
+        return env_of(task).labeller(Embedder(Encoder(device_flag=device), store))
 
     if source:
-        task = load_task(open_workspace(context).corpora.get(corpus).task if corpus else BENCH_TASK)
+        holder = open_workspace(context) if corpus else None
+        task = load_task(holder.corpora.get(corpus).task if holder else BENCH_TASK, holder)
         return _label_lines(open_labeller(task, None), task)
     started, opened = time.monotonic(), open_workspace(context)
     opened.require_writable()
     found = opened.corpora.get(corpus)
-    if not load_task(found.task).repertoire.acts:
-        found = with_acts(opened, found, found.select("train"), device)
-    task, dialogues = load_task(found.task), list(opened.corpora.read(found, spread(found.entries, limit)))
+    found = env_of(load_task(found.task, opened)).with_acts(opened, found, found.select("train"), device)
+    task, dialogues = load_task(found.task, opened), list(opened.corpora.read(found, spread(found.entries, limit)))
     done = label_dialogues(opened, found.name, dialogues, open_labeller(task, opened.embeddings(found.sources)))
     labels = [each for by_turn in done.values() for each in by_turn.values()]
     counts = {
@@ -96,15 +90,16 @@ def label(
         )
         output.say()
     output.say(f"{len(labels):,} turns of {len(done):,} dialogues are model-labelled, after {seconds:.0f} s.")
-    if task.dimensions:
+    if "planner" not in task.learns:
         output.say(f"Next: dialcli export {found.name}, which now gives each reply its prompts")
     else:
-        output.say(f"Next: dialcli train dual --corpus {found.name}" + " --set labeller=llm" * (labeller == "llm"))
+        setting = " --set labeller=llm" if labeller == "llm" else ""
+        output.say(f"Next: dialcli train dual --corpus {found.name}{setting}")
 
 
 def _label_lines(labeller: "Labeller", task: "Task") -> None:
     from dialcli.cli import output
-    from dialcli.experience.labeller import Moment
+    from dialcli.data.labels.linear import Moment
     from dialcli.ingest.stdin_lines import read_turns_to_label
 
     for turns in read_turns_to_label(sys.stdin.buffer):

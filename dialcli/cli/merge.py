@@ -1,3 +1,5 @@
+"""`dialcli merge`, which gathers the candidates that shards wrote to other workspaces."""
+
 from contextlib import closing
 from pathlib import Path
 from typing import Annotated
@@ -16,7 +18,7 @@ def merge(
 ) -> None:
     """Bring in candidates from other workspaces."""
     from dialcli.cli import output
-    from dialcli.experience.generation import merge_candidates
+    from dialcli.data.candidates import merge_candidates
     from dialcli.workspace import DATABASE, Workspace
 
     for folder in (folder for folder in folders if not (folder / DATABASE).is_file()):

@@ -1,3 +1,5 @@
+"""`dialcli models` and its subcommands."""
+
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -86,7 +88,7 @@ def remove(
     for part in catalog.parts_of(known[model].path):
         part.unlink(missing_ok=True)
     if inherited(context, "as_json"):
-        output.print_json({"removed": [model] * was_here})
+        output.print_json({"removed": [model] if was_here else []})
     else:
         output.say(f"Removed {model}." if was_here else f"{model} is not on this machine.")
 

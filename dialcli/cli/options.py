@@ -1,18 +1,17 @@
 """Options that several commands take, and the resources that they name."""
 
 import sys
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from dialcli.cli import completing
-from dialcli.errors import DialError
 
 if TYPE_CHECKING:
-    from dialcli.backends.catalog import Model
-    from dialcli.backends.llm import LanguageModel
-    from dialcli.tasks.loading import GivenTask
+    from dialcli.backends.choosing import LlmChoice
     from dialcli.workspace import Workspace
 
 JsonOption = Annotated[bool, typer.Option("--json", help="Print only JSON on stdout.")]
@@ -34,24 +33,25 @@ LlmOption = Annotated[
         "--llm",
         metavar="MODEL",
         help="A name from `dialcli models`, a tuned run, a GGUF file, or a server's URL.",
-        autocompletion=completing.voices,
+        autocompletion=completing.llms,
     ),
 ]
 JudgeOption = Annotated[
     str | None,
-    typer.Option("--judge-llm", metavar="MODEL", help="The model that judges.", autocompletion=completing.voices),
+    typer.Option("--judge-llm", metavar="MODEL", help="The model that judges.", autocompletion=completing.llms),
 ]
 YesOption = Annotated[bool, typer.Option("--yes", "-y", help="Download a model of 1 GB or more without asking.")]
 SeedOption = Annotated[int, typer.Option("--seed", min=0, max=2**32 - 1, metavar="N", help="The random seed.")]
 
 
 def inherited(context: typer.Context, name: str) -> object:
-    """An option's value, whether it stands after the command or before it."""
+    """Return an option's value, whether it stands after the command or before it."""
     value = context.params.get(name)
     return value or (inherited(context.parent, name) if context.parent else None)  # type: ignore[arg-type]
 
 
 def workspace_folder(context: typer.Context) -> Path:
+    """Return the folder that `--workspace` names, or else the one that the settings give."""
     from dialcli import settings
 
     flag = inherited(context, "workspace")
@@ -59,87 +59,28 @@ def workspace_folder(context: typer.Context) -> Path:
 
 
 def open_workspace(context: typer.Context, folder: Path | None = None) -> "Workspace":
-    from dialcli.workspace import Workspace
+    """Open the command's workspace, or the one in `folder`, and have it closed when the command ends."""
+    from dialcli.workspace import open_workspace as opened
 
-    workspace = Workspace(folder or workspace_folder(context))
+    workspace = opened(folder or workspace_folder(context))
     context.call_on_close(workspace.close)
     return workspace
 
 
-def given_task(name: str) -> "GivenTask":
-    from dialcli.tasks.loading import GivenTask, load_task
-
-    given = GivenTask.named(name)
-    # The methods know their settings, and take seconds to load.
-    if given.task.settings != load_task(given.task.extends).settings:
-        from dialcli.methods.configuring import check_settings
-
-        try:
-            check_settings(given.task)
-        except DialError as error:
-            raise DialError(f"{name}: {error}") from error
-    return given
+def consent(yes: bool) -> Callable[[str], bool]:
+    """Return what the library asks before a large download."""
+    return partial(confirmed, yes=yes)
 
 
-def choose_llm(
+def llm_choice(
     workspace: "Workspace", flag: str | None, device: str | None, *, yes: bool, default: str | None = None
-) -> "Model":
-    """A model that is here, or may be downloaded."""
-    from dialcli.backends import catalog
-    from dialcli.backends.tuned import find_llm
-    from dialcli.settings import setting
+) -> "LlmChoice":
+    """Return the language model that a command's options name. It is not opened yet."""
+    from dialcli.backends.choosing import LlmChoice
 
-    if name := setting("llm", flag) or default:
-        model = find_llm(workspace, name)
-        require_named(model, setting("llm", flag))
-    else:
-        from dialcli.backends.llama_loading import choose_device, free_gigabytes
-
-        model = catalog.default(free_gigabytes(choose_device(device)))
-    if model.needs_consent:
-        ready = ", ".join(name for name, other in catalog.known().items() if not other.needs_consent)
-        permit(model.download, yes=yes, remedy=f"run `dialcli models pull {model.name}`, or give --llm one of: {ready}")
-    return model
-
-
-def require_named(model: "Model", given: str | None) -> None:
-    from dialcli.backends.served import destination_of
-
-    if model.is_served and given != model.name and (destination := destination_of(model.name)).is_elsewhere:
-        raise DialError(
-            f"This would send your text to {destination.place}, which the command does not name. "
-            f"Give --llm '{model.name}' to allow it, or give --llm a local model."
-        )
-
-
-def choose_voice(
-    workspace: "Workspace", agent: str | None, flag: str | None, device: str | None, *, yes: bool
-) -> "Model":
-    """The model that one agent speaks through: its own, if it brings one. No setting sends a brief elsewhere."""
-    from dialcli.agents.names import llm_of, voice_of
-
-    if own := voice_of(workspace, agent) if agent else None:
-        if flag and flag not in (own.label, own.label.partition("@")[0]):
-            raise typer.BadParameter(f"{agent} brings its own language model. Leave this out.", param_hint="--llm")
-        flag = own.label
-    model = choose_llm(workspace, flag, device, yes=yes, default=llm_of(workspace, [agent] if agent else []))
-    require_named(model, flag)
-    return model
-
-
-def open_llm(
-    workspace: "Workspace", flag: str | None, device: str | None, *, yes: bool, default: str | None = None
-) -> "LanguageModel":
-    from dialcli.backends.opening import open_model
-
-    return open_model(choose_llm(workspace, flag, device, yes=yes, default=default), device)
-
-
-def permit(download: str, *, yes: bool, remedy: str = "or give --llm a smaller model") -> None:
-    if not confirmed(f"{download} Fetch it?", yes=yes):
-        raise DialError(f"{download} Add --yes, {remedy}.")
+    return LlmChoice(workspace, flag, device, consent(yes), default)
 
 
 def confirmed(question: str, *, yes: bool) -> bool:
-    """Nothing prompts without a terminal."""
+    """Tell whether `--yes` was given or the user agrees. Without a terminal nothing is asked, and the answer is no."""
     return yes or (sys.stdin.isatty() and typer.confirm(question, err=True))

@@ -12,21 +12,22 @@ from dialcli import progress
 from dialcli.cli import output
 from dialcli.cli.rehearsals import show_debrief
 from dialcli.dialogue import Move
+from dialcli.rehearsal.case import Papers
 from dialcli.rehearsal.clock import minutes_and_seconds
 from dialcli.rehearsal.debrief import debrief
-from dialcli.rehearsal.matter import Papers
 from dialcli.rehearsal.reasons import behaviour_of, reasons
 from dialcli.rehearsal.record import Entry
 from dialcli.rehearsal.session import Rehearsal
-from dialcli.tasks.moot import Labels
+from dialcli.taskspec.moot import Labels
 
 if TYPE_CHECKING:
-    from dialcli.rehearsal.backstage import AnyHost
+    from dialcli.rehearsal.resources import AnyHost
 
 _HELP = "Enter sends a turn. Commands: /retry, /why, /time, /debrief, and /end or Ctrl-D. Ctrl-C cancels a reply."
 
 
 def asked_for(papers: Papers, labels: Labels) -> Papers:
+    """Return the papers, after asking for a question and facts if they have no question, brief or case."""
     if papers.question or papers.briefs or papers.case:
         return papers
     progress.note("Describe it, or leave with Ctrl-C and see `dialcli chat --help`.")
@@ -36,12 +37,15 @@ def asked_for(papers: Papers, labels: Labels) -> Papers:
 
 @dataclass
 class Plain:
+    """This runs a rehearsal on stdin and stdout: in JSON lines if it is `piped`, and else for a person."""
+
     rehearsal: Rehearsal
     host: "AnyHost"
     piped: bool
     explains: bool
 
     def run(self) -> None:
+        """Give any reply that is still due, talk until the input or the rehearsal ends, and then save the clock."""
         rehearsal = self.rehearsal
         if rehearsal.awaits_reply:
             rehearsal.reply(*self.host.respond(rehearsal.turns))

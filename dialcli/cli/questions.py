@@ -1,3 +1,5 @@
+"""`dialcli questions`, which lists hard questions on a user's briefs."""
+
 from itertools import groupby, islice
 from pathlib import Path
 from typing import Annotated
@@ -13,7 +15,7 @@ from dialcli.cli.options import (
     SeedOption,
     WorkspaceOption,
     YesOption,
-    choose_voice,
+    consent,
     open_workspace,
 )
 
@@ -41,10 +43,12 @@ def questions(
     They stand by issue, each with its page. Nothing is stored.
     """
     from dialcli import progress
+    from dialcli.agents.choosing import llm_for_agent
     from dialcli.cli import output
-    from dialcli.rehearsal.backstage import Backstage
-    from dialcli.rehearsal.matter import Papers
-    from dialcli.rehearsal.questions import ask, by_issue
+    from dialcli.rehearsal.case import Papers
+    from dialcli.rehearsal.moot.questions import ask, by_issue
+    from dialcli.rehearsal.resources import Resources
+    from dialcli.taskspec.inquiry import InquiryTask
 
     opened = open_workspace(context)
     task = case_options.task_of(opened, agent)
@@ -55,9 +59,9 @@ def questions(
     heat = case_options.heat_of(task, heat)
     papers = Papers(question=question or "", side=case_options.side_of(side)).with_briefs(briefs)
     case_options.describe(papers)
-    backstage = Backstage(opened, choose_voice(opened, agent, llm, device, yes=yes), device=device)
-    setup = backstage.prepare(papers, case_options.rules_of(task, agent, backstage.llm, seed, heat, improvise))
-    written = islice(ask(setup, task, backstage.host(setup).agent), count)
+    resources = Resources(opened, llm_for_agent(opened, agent, llm, device, consent(yes)), device=device)
+    setup = resources.prepare(papers, case_options.rules_of(task, agent, resources.llm, seed, heat, improvise))
+    written = islice(ask(setup, InquiryTask.of(task), resources.host(setup).agent), count)
     asked = [each for _, each in zip(progress.each("Writing questions", range(count)), written, strict=False)]
     if len(asked) < count:
         progress.note(f"These briefs gave only {len(asked)} points to ask about.")

@@ -1,3 +1,5 @@
+"""`dialcli rank`, which scores candidate turns from stdin."""
+
 import sys
 from typing import Annotated
 
@@ -25,11 +27,11 @@ def rank(
     Each line `{"context": TEXT, "history": [{"role": "agent"|"partner"|"other", "text": TEXT}],
     "candidates": [TEXT]}` gives a line `{"scores": [NUMBER], "best": INDEX}`. Nothing is stored.
     """
-    from dialcli.agents.loading import Loader
+    from dialcli.agents.loaded import load_agent
     from dialcli.cli import output
     from dialcli.ingest.stdin_lines import read_choices
 
-    ranker = Loader(open_workspace(context), corpus, device).ranker(run)
+    ranker = load_agent(open_workspace(context), run, corpus=corpus, device=device).ranker
     for choice in read_choices(sys.stdin.buffer):
         [scores] = ranker.score([choice])
         output.print_json({"scores": scores, "best": scores.index(max(scores))})

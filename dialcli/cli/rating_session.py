@@ -11,12 +11,13 @@ import typer
 from dialcli.errors import DialError
 
 if TYPE_CHECKING:
-    from dialcli.evaluation.conversation import Setting
-    from dialcli.evaluation.held_out import Selection
+    from dialcli.evaluation.judging.items import RatingItem
+    from dialcli.taskspec.task import Task
     from dialcli.workspace import Workspace
 
 
 def rater_at_terminal(flag: str | None) -> str:
+    """Return the rater's name, from `--rater` or else the login name. Raise if there is no terminal to rate in."""
     # Textual draws on stderr, which leaves stdout to --json.
     if not (sys.stdin.isatty() and sys.stderr.isatty()):
         raise DialError(
@@ -36,30 +37,29 @@ def rater_at_terminal(flag: str | None) -> str:
 
 def rate(
     workspace: "Workspace",
-    agents: Sequence[str],
-    asked: "Selection",
-    setting: "Setting",
+    task: "Task",
+    items: "Sequence[RatingItem]",
+    notes: Sequence[str],
     rater: str,
     *,
     pairs: bool,
     as_json: bool,
 ) -> None:
+    """Run the rating screen on these items, and then say how many answers are saved."""
     from dialcli.cli import output
-    from dialcli.evaluation.ballot import Ballot
-    from dialcli.evaluation.conversation import items_to_rate
+    from dialcli.evaluation.judging.rating_session import RatingSession
     from dialcli.progress import note
     from dialcli.tui.rating_app import RatingApp
 
-    task, items, notes = items_to_rate(workspace, agents, asked, setting)
     for line in notes:
         note(line)
-    ballot = Ballot(workspace.ratings, task, items, rater, pairs=pairs)
-    app = RatingApp(ballot)
+    session = RatingSession(workspace.ratings, task, items, rater, pairs=pairs)
+    app = RatingApp(session)
     _drop_typed_keys()
     app.run()
     if app.return_code:
         raise typer.Exit(app.return_code)
-    answered, total = ballot.answered, len(ballot.steps)
+    answered, total = session.answered, len(session.steps)
     if as_json:
         output.print_json({"results": [], "rater": rater, "answered": answered, "total": total, "notes": notes})
     onward = "Run the same command to carry on." if answered < total else "`dialcli ratings` unblinds them."

@@ -1,3 +1,5 @@
+"""`dialcli ratings`, which imports, exports and summarises people's ratings."""
+
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -7,7 +9,7 @@ from dialcli.cli.options import JsonOption, WorkspaceOption, open_workspace
 from dialcli.errors import DialError
 
 if TYPE_CHECKING:
-    from dialcli.evaluation.rating_summary import Summary
+    from dialcli.evaluation.judging.rating_summary import Summary
 
 _NO_VERDICTS = (
     "No agreement with a judge: none has judged these turns. Run `dialcli eval --judge` with the agents, --llm and "
@@ -39,8 +41,8 @@ def ratings(
     if export and export.exists() and not replace:
         raise DialError(f"{export} exists. Name another file, or add --replace.")
     from dialcli.cli import output
-    from dialcli.evaluation.rating_files import read_ratings, write_ratings
-    from dialcli.evaluation.rating_summary import summarise
+    from dialcli.evaluation.judging.rating_files import read_ratings, write_ratings
+    from dialcli.evaluation.judging.rating_summary import summarise
     from dialcli.progress import note
     from dialcli.workspace.removal import remove_ratings
 
@@ -99,7 +101,9 @@ def _show(summary: "Summary") -> None:
         ["system", "against", "quality", "won-tied-lost", "win rate"],
         [[p.system, p.against, p.quality, f"{p.wins}-{p.ties}-{p.losses}", p.shown()] for p in summary.pairs],
     )
-    alphas = [*summary.alpha.items(), *[("general (all scores)", summary.general_alpha)] * bool(summary.alpha)]
+    alphas = list(summary.alpha.items())
+    if summary.alpha:
+        alphas.append(("general (all scores)", summary.general_alpha))
     alphas += [(f"{quality}, in pairs", alpha) for quality, alpha in summary.pair_alpha.items()]
     if any(alpha is not None for _, alpha in alphas):
         rows: list[list[object]] = [[name, "undefined" if alpha is None else f"{alpha:.3f}"] for name, alpha in alphas]

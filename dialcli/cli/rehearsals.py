@@ -1,3 +1,5 @@
+"""`dialcli rehearsals` and its subcommands."""
+
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -28,8 +30,8 @@ def list_rehearsals(context: typer.Context, workspace: WorkspaceOption = None, a
     from dialcli.rehearsal.clock import minutes_and_seconds
     from dialcli.rehearsal.session import Rehearsal
 
-    store = open_workspace(context).rehearsals
-    found = list(Rehearsal.readable(store, store.ids()))
+    opened = open_workspace(context)
+    found = list(Rehearsal.readable(opened, opened.rehearsals.ids()))
     if inherited(context, "as_json"):
         output.print_json({"rehearsals": list(map(_summary, found))})
     elif found:
@@ -80,20 +82,20 @@ def export(
 ) -> None:
     """Write the debrief and transcript as Markdown or HTML."""
     from dialcli.cli import output
-    from dialcli.rehearsal import pages
     from dialcli.rehearsal.debrief import debrief
+    from dialcli.rehearsal.export import form_of, page, save
 
     as_json, made = bool(inherited(context, "as_json")), debrief(_opened(context, number))
     if file:
-        if html and pages.form_of(file) != "html":
+        if html and form_of(file) != "html":
             raise typer.BadParameter("end its name in .html, or leave out --html.", param_hint="--output")
-        pages.save(made, file)
+        save(made, file)
     if as_json:
-        output.print_json({"file": str(file)} if file else {"page": pages.page(made, "html" if html else "md")})
+        output.print_json({"file": str(file)} if file else {"page": page(made, "html" if html else "md")})
     elif file:
         output.say(f"Wrote {file}.")
     else:
-        output.print_line(pages.page(made, "html" if html else "md").rstrip().encode())
+        output.print_line(page(made, "html" if html else "md").rstrip().encode())
 
 
 @app.command()
@@ -126,6 +128,7 @@ def remove(
 
 
 def show_debrief(debrief: "Debrief") -> None:
+    """Print a debrief's figures, beside last time's, and then each part's notes with their quotations."""
     from dialcli.cli import output
 
     output.say(f"\nDebrief: {debrief.title}", "bold")
@@ -144,8 +147,8 @@ def show_debrief(debrief: "Debrief") -> None:
 def _opened(context: typer.Context, number: str) -> "Rehearsal":
     from dialcli.rehearsal.session import Rehearsal
 
-    store = open_workspace(context).rehearsals
-    return Rehearsal.open(store, store.find(number))
+    opened = open_workspace(context)
+    return Rehearsal.open(opened, opened.rehearsals.find(number))
 
 
 def _summary(rehearsal: "Rehearsal") -> dict[str, object]:

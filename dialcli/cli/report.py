@@ -4,20 +4,24 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from dialcli.cli import output
-from dialcli.evaluation.report import FED_PART, SUBSETS, Difference, JudgeCheck, Report, Result
+from dialcli.evaluation.metrics import is_part
+from dialcli.evaluation.report import SUBSETS, Difference, JudgeCheck, Report, Result
 
 if TYPE_CHECKING:
-    from dialcli.evaluation.simulation import Simulation
-    from dialcli.tasks import Task
+    from dialcli.evaluation.report import Simulation
+    from dialcli.taskspec.task import Task
 
 
 def show(report: Report) -> None:
-    """Out of domain and in domain; their union, and the parts of `fed`, are left to the JSON."""
+    """Print a report's tables and verdict, out of domain and in domain.
+
+    The union of those two subsets, and the parts of a metric, are left to the JSON.
+    """
     if report.judge:
         _show_check(report.judge)
     for subset in report.subsets[:-1] or report.subsets:
         output.say(f"{report.corpus}, {report.split} split, {SUBSETS[subset]}", "bold")
-        shown = [each for each in report.results if each.subset == subset and not each.metric.startswith(FED_PART)]
+        shown = [each for each in report.results if each.subset == subset and not is_part(each.metric, report.metrics)]
         show_results(shown, report.differences)
     for metric, curves in report.rounds.items():
         by_round = enumerate(zip(*curves.values(), strict=True), start=1)
@@ -36,7 +40,7 @@ def show(report: Report) -> None:
 
 
 def show_results(results: Sequence[Result], differences: Sequence[Difference], form: str = ".3f") -> None:
-    """By metric: each agent's value, and the first agent's lead over it."""
+    """Print a table by metric of each agent's value, and of the first agent's lead over it."""
     gaps = {(each.subset, each.metric, each.against): each.shown(f"+{form}") for each in differences}
     rows = []
     for metric in dict.fromkeys(each.metric for each in results):
@@ -48,12 +52,14 @@ def show_results(results: Sequence[Result], differences: Sequence[Difference], f
 
 
 def show_transcripts(simulations: "Sequence[Simulation]", task: "Task") -> None:
+    """Print each simulated dialogue, with the agent's acts if the task shows them."""
     for each in simulations:
         output.say(f"{each.agent} in {each.dialogue.title or each.dialogue.id}", "bold")
         output.say(each.dialogue.question, "italic")
-        acts = iter(each.moves if task.dimensions else ())
+        moves = iter(each.moves)
         for turn in each.turns:
-            act = f" ({move.act})" if turn.role == "agent" and (move := next(acts, None)) else ""
+            move = next(moves, None) if turn.role == "agent" else None
+            act = f" ({move.act})" if move and task.shows_acts else ""
             output.say(f"{task.roles[turn.role]}{act}: {turn.text}", "green" if turn.role == "agent" else "", indent=2)
         output.say()
 

@@ -1,6 +1,7 @@
-from collections.abc import Sequence
+"""`dialcli reproduce`, with a subcommand for each paper."""
+
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -15,15 +16,15 @@ from dialcli.cli.options import (
     LlmOption,
     WorkspaceOption,
     YesOption,
-    choose_llm,
     inherited,
-    open_llm,
+    llm_choice,
     open_workspace,
-    permit,
 )
 
 if TYPE_CHECKING:
-    from dialcli.reproduction.claims import Claim
+    from dialcli.backends.llm import LanguageModel
+    from dialcli.reproduction.claims import PaperClaim
+    from dialcli.workspace import Workspace
 
 app = typer.Typer()
 
@@ -64,29 +65,28 @@ def rol(
 ) -> None:
     """Test the claims of the Reward-on-the-Line paper, in a report."""
     from dialcli.agents.loading import Loader
-    from dialcli.methods.training import corpus_for
+    from dialcli.methods.training_data import corpus_for
     from dialcli.reproduction.rol import report, verdicts
     from dialcli.reproduction.rol.judged import judged
-    from dialcli.reproduction.rol.plan import Plan
+    from dialcli.reproduction.rol.plan import RolPlan
     from dialcli.reproduction.rol.scores import Scores
-    from dialcli.reproduction.rol.study import Study
-    from dialcli.tasks import load_task
+    from dialcli.reproduction.rol.study import RolStudy
+    from dialcli.taskspec.loading import load_task
 
     opened = open_workspace(context)
     source, far = corpus_for(opened, "rol", corpus), opened.corpora.get(target) if target else None
-    task = load_task(source.task)
-    plan = Plan.of(source, task, quick=quick, domains=domain or (), seeds=seeds, steps=steps)
+    task = load_task(source.task, opened)
+    plan = RolPlan.of(source, task, quick=quick, domains=domain or (), seeds=seeds, steps=steps)
     # A wrong judge or folder is refused now, not after the training.
-    if judge_llm:
-        choose_llm(opened, judge_llm, device, yes=yes)
-    study = Study.prepare(
+    judge = _judge(opened, judge_llm, device, yes=yes)
+    study = RolStudy.prepare(
         Loader(opened, source.name, device, source.sources | (far or source).sources), source, task, plan, far
     )
-    folder = folder or Path(f"rol-{source.name}{'-quick' * quick}")
+    folder = folder or Path(f"rol-{source.name}{'-quick' if quick else ''}")
     folder.mkdir(parents=True, exist_ok=True)
     study.run()
     scores = Scores(study)
-    opinions = judged(study, partial(open_llm, opened, judge_llm, device, yes=True) if judge_llm else None)
+    opinions = judged(study, judge)
     claims = list(verdicts.claims(scores, opinions))
     path = report.write(scores, opinions, claims, folder)
     _show(context, path, claims, {"judge": opinions} | report.summary(scores))
@@ -107,21 +107,21 @@ def parl(
 ) -> None:
     """Test the claims of the PARL paper, in a report."""
     from dialcli.agents.loading import Loader
-    from dialcli.methods.training import corpus_for
+    from dialcli.methods.training_data import corpus_for
     from dialcli.reproduction.parl import report
-    from dialcli.reproduction.parl.study import Study
+    from dialcli.reproduction.parl.study import ParlStudy
 
     opened = open_workspace(context)
     source = corpus_for(opened, "parl", corpus)
     folder = folder or Path(f"parl-{source.name}")
-    speaker = cache(partial(open_llm, opened, llm, device, yes=yes))
+    speaker = llm_choice(opened, llm, device, yes=yes).open
     speaker()
     folder.mkdir(parents=True, exist_ok=True)
     loader = Loader(opened, source.name, device, source.sources)
-    study = Study.run(loader, source, speaker, steps, limit)
+    study = ParlStudy.run(loader, source, speaker, steps, limit)
     claims = list(report.claims(study))
-    found = {"runs": [run.reference for run in study.runs.values()], "simulated": study.simulated}
-    _show(context, report.write(study, claims, folder), claims, vars(study.real) | found)
+    found = {"runs": [run.reference for run in study.runs.values()], "simulated": study.simulated.as_json()}
+    _show(context, report.write(study, claims, folder), claims, study.real.as_json() | found)
 
 
 @app.command()
@@ -144,31 +144,44 @@ def dual(
     from dialcli.agents.loading import Loader
     from dialcli.backends import catalog
     from dialcli.backends.device import torch_device
-    from dialcli.methods.training import Request, corpus_for
+    from dialcli.methods.request import TrainingRequest
+    from dialcli.methods.training_data import corpus_for
     from dialcli.reproduction.dual import report
-    from dialcli.reproduction.dual.study import FULL, QUICK, Study
+    from dialcli.reproduction.dual.study import FULL, QUICK, DualStudy
 
     opened = open_workspace(context)
     source, plan = corpus_for(opened, "dual", corpus), QUICK if quick else FULL
     plan = replace(plan, steps=steps or plan.steps, cases=limit or plan.cases, rounds=rounds)
     # A wrong model or folder is refused now, not after the training.
     usual = catalog.default_to_tune(on_gpu=torch_device(device) == "cuda")
-    if (base := choose_llm(opened, llm, device, yes=yes, default=usual.name)).tuning:
+    if (base := llm_choice(opened, llm, device, yes=yes, default=usual.name).model).tuning:
         raise typer.BadParameter(f"the baselines are tuned from it, so give {base.name} itself.", param_hint="--llm")
-    if judge_llm:
-        choose_llm(opened, judge_llm, device, yes=yes)
-    folder = folder or Path(f"dual-{source.name}{'-quick' * quick}")
+    judge = _judge(opened, judge_llm, device, yes=yes)
+    folder = folder or Path(f"dual-{source.name}{'-quick' if quick else ''}")
     folder.mkdir(parents=True, exist_ok=True)
-    speaker = cache(partial(open_llm, opened, base.name, device, yes=True))
-    asked = Request("dual", device=device, open_llm=speaker, llm=base.name, permit=partial(permit, yes=yes))
-    judge = partial(open_llm, opened, judge_llm, device, yes=True) if judge_llm else None
-    study = Study.run(Loader(opened, source.name, device, source.sources), source, plan, asked, judge)
+    speaker = llm_choice(opened, base.name, device, yes=True).open
+    asked = TrainingRequest(
+        "dual", device=device, open_llm=speaker, llm=base.name, permit=llm_choice(opened, llm, device, yes=yes).permit
+    )
+    study = DualStudy.run(Loader(opened, source.name, device, source.sources), source, plan, asked, judge)
     claims = list(report.claims(study))
-    found = {name: getattr(study, name) for name in ("plan", "simulated", "judged", "valued", "curves")}
+    found: dict[str, object] = {"plan": study.plan, "curves": study.curves}
+    found |= {name: (its := getattr(study, name)) and its.as_json() for name in ("simulated", "judged", "valued")}
     _show(context, report.write(study, claims, folder), claims, found | {"runs": list(study.rows)})
 
 
-def _show(context: typer.Context, path: Path, claims: "Sequence[Claim]", results: dict[str, object]) -> None:
+def _judge(
+    workspace: "Workspace", name: str | None, device: str | None, *, yes: bool
+) -> "Callable[[], LanguageModel] | None":
+    """Return what opens the judge, if one is named. The model is found, and its download allowed, at once."""
+    if not name:
+        return None
+    choice = llm_choice(workspace, name, device, yes=yes)
+    _ = choice.model
+    return choice.open
+
+
+def _show(context: typer.Context, path: Path, claims: "Sequence[PaperClaim]", results: dict[str, object]) -> None:
     from dialcli.cli import output
 
     if inherited(context, "as_json"):

@@ -1,3 +1,6 @@
+"""`dialcli runs` and its subcommands."""
+
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -7,6 +10,7 @@ from dialcli.cli.options import JsonOption, WorkspaceOption, confirmed, inherite
 from dialcli.errors import DialError
 
 if TYPE_CHECKING:
+    from dialcli.agents.archives import RunArchive
     from dialcli.workspace.runs import Run
 
 app = typer.Typer()
@@ -17,7 +21,7 @@ RunArgument = Annotated[
 
 @app.callback(invoke_without_command=True)
 def runs(context: typer.Context, workspace: WorkspaceOption = None, as_json: JsonOption = False) -> None:
-    """List, show and remove runs."""
+    """List, show, export, import and remove runs."""
     if context.invoked_subcommand is None:
         list_runs(context)
 
@@ -63,11 +67,41 @@ def show(
         output.print_json(_summary(found) | msgspec.to_builtins(record))
     else:
         counts = {"trained on": f"{len(record.trained_on)} dialogues", "domains": ", ".join(record.domains)}
-        facts = _summary(found) | counts | record.config | record.report
+        facts = _summary(found) | counts | record.config | msgspec.to_builtins(record.report)
         output.table(
             ["", found.reference], [(name, value) for name, value in facts.items() if name not in charts.CURVES]
         )
         charts.learning_curve(record.report)
+
+
+@app.command()
+def export(
+    context: typer.Context,
+    run: RunArgument,
+    file: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="A new zip file.")],
+    workspace: WorkspaceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Write a run with its task and adapter, for another machine."""
+    from dialcli.agents.archives import export_run
+
+    done = export_run(open_workspace(context), run, file)
+    _show_archive(context, done, file, f"Wrote {', '.join(done.runs)} to {file}.")
+
+
+@app.command("import")
+def import_(
+    context: typer.Context,
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="From `dialcli runs export`.")],
+    name: Annotated[str | None, typer.Option(metavar="RUN", help="By default the name that it had.")] = None,
+    workspace: WorkspaceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Add a run that was exported."""
+    from dialcli.agents.archives import import_run
+
+    done = import_run(open_workspace(context), file, name=name)
+    _show_archive(context, done, file, f"Imported {', '.join(done.runs)}.")
 
 
 @app.command()
@@ -91,7 +125,19 @@ def remove(
         )
     remaining, as_json = remove_runs(opened, references), bool(inherited(context, "as_json"))
     said = f"Removed {', '.join(references)}."
-    output.removed({"removed": references} | vars(remaining), said, remaining.notes("it"), as_json=as_json)
+    output.with_notes({"removed": references} | vars(remaining), said, remaining.notes("it"), as_json=as_json)
+
+
+def _show_archive(context: typer.Context, archive: "RunArchive", file: Path, done: str) -> None:
+    from dialcli.cli import output
+
+    text = ["It may hold transcript text.", *archive.text] if archive.holds_text else ["It holds no transcript text."]
+    notes = [
+        " ".join(text),
+        "It names its corpus, its domains and the ids of the dialogues that it learnt from.",
+        f"It needs {'; '.join(archive.needs)}.",
+    ]
+    output.with_notes(vars(archive) | {"file": str(file)}, done, notes, as_json=bool(inherited(context, "as_json")))
 
 
 def _summary(run: "Run") -> dict[str, object]:

@@ -1,3 +1,5 @@
+"""`dialcli score`, which measures a table of replies against their references."""
+
 from pathlib import Path
 from typing import Annotated
 
@@ -20,8 +22,8 @@ def score(
     """Score a table of replies by METEOR and ROUGE."""
     from dialcli.cli import output
     from dialcli.cli.report import show_results
+    from dialcli.evaluation.meteor import Meteor
     from dialcli.evaluation.reply_scores import Replies, score_replies
-    from dialcli.metrics.meteor import Meteor
     from dialcli.progress import note
 
     replies = Replies.read(file, reference, reply, group)

@@ -1,5 +1,6 @@
+"""`dialcli train`, which trains a method and saves the run."""
+
 import json
-from functools import partial
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
@@ -13,13 +14,13 @@ from dialcli.cli.options import (
     SeedOption,
     WorkspaceOption,
     YesOption,
-    open_llm,
+    consent,
     open_workspace,
-    permit,
 )
-from dialcli.methods import METHODS, RANKERS
+from dialcli.methods.registry import METHODS, entry_of
 
 if TYPE_CHECKING:
+    from dialcli.workspace import Workspace
     from dialcli.workspace.runs import Run
 
 
@@ -55,52 +56,65 @@ def train(
     llm: LlmOption = None,
     yes: YesOption = False,
     seed: SeedOption = 0,
+    seeds: Annotated[
+        int, typer.Option(min=1, max=100, metavar="N", help="Train this many seeds, which `eval` reports together.")
+    ] = 1,
     corpus: CorpusOption = None,
     device: DeviceOption = None,
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Train an agent, and save it as a run."""
+    import msgspec
+
     from dialcli.cli import charts, output
-    from dialcli.methods import training
-    from dialcli.settings import setting
+    from dialcli.methods.train import train as trained
 
     opened = open_workspace(context)
     flags = {"steps": steps, "encoder": encoder, "actions": actions, "tunes_backbone": tune_backbone}
     overrides = dict(map(_parse_setting, settings or [])) | {key: value for key, value in flags.items() if value}
-    request = training.Request(
+    run = trained(
+        opened,
         method,
-        corpus,
-        domain or (),
-        name,
-        preset,
-        seed,
-        overrides,
-        calibration,
-        device,
-        excluded=exclude or (),
+        corpus=corpus,
+        domain=domain or (),
+        name=name,
+        preset=preset,
+        settings=overrides,
+        seed=seed,
+        seeds=seeds,
+        exclude=exclude or (),
         until=until,
-        open_llm=lambda: open_llm(opened, llm, device, yes=yes),
-        llm=setting("llm", llm),
-        permit=partial(permit, yes=yes),
         limit=limit,
+        calibration=calibration,
+        llm=llm,
+        yes=consent(yes),
+        device=device,
     )
-    run = training.train(opened, request)
+    runs = opened.runs.seeds_of(run.name) if seeds > 1 else [run]
+    seconds, versions = round(sum(each.record.seconds for each in runs), 1), [each.version for each in runs]
     if as_json:
-        output.print_json({"run": run.name, "seconds": run.record.seconds, "version": run.version} | run.record.report)
+        saved = {"run": run.name, "seconds": seconds, "version": run.version} | (
+            {"versions": versions} if seeds > 1 else {}
+        )
+        output.print_json(saved | msgspec.to_builtins(run.record.report))
     else:
         charts.learning_curve(run.record.report)
-        output.say(f"Saved {run.name} (version {run.version}) after {run.record.seconds:.0f} s.")
-        output.say(f"Next: dialcli eval {run.name}{_compared_with(run)}\n  or: dialcli chat {run.name}")
+        which = (
+            f"versions {', '.join(map(str, versions))}, one for each seed" if seeds > 1 else f"version {run.version}"
+        )
+        output.say(f"Saved {run.name} ({which}) after {seconds:.0f} s.")
+        output.say(f"Next: dialcli eval {run.name}{_compared_with(opened, run)}\n  or: dialcli chat {run.name}")
 
 
-def _compared_with(run: "Run") -> str:
-    from dialcli.games import match_of
-    from dialcli.tasks import load_task
+def _compared_with(workspace: "Workspace", run: "Run") -> str:
+    from dialcli.agents.kind import agents_of
+    from dialcli.taskspec.loading import load_task
 
-    if run.record.method not in RANKERS:
+    if entry_of(run.record.method).gives != "ranker":
         return ""
-    return " rules random --simulate" if match_of(load_task(run.record.task)) else " similarity random"
+    own = agents_of(load_task(run.record.task, workspace)).baselines
+    return f" {' '.join(own)} random --simulate" if own else " similarity random"
 
 
 def _parse_setting(text: str) -> tuple[str, object]:

@@ -1,5 +1,5 @@
 """The demo's corpus: 24 fictional arguments, written by a language model. No case, person or law in it is real."""
 
-from importlib.resources import files
+from pathlib import Path
 
-ARGUMENTS = files(__name__) / "fictional-arguments.jsonl"
+FICTIONAL_ARGUMENTS = Path(__file__).with_name("fictional-arguments.jsonl")

@@ -23,7 +23,7 @@ _SMALL_WORDS = {"with", "from", "that", "into", "upon", "under", "than", "over",
 
 @dataclass(frozen=True, slots=True)
 class Line:
-    """A printed line. Lengths are in points, or for plain text in characters."""
+    """A line is one printed row of text. Lengths are in points, or for plain text in characters."""
 
     text: str
     """A tab stands for a wide gap."""
@@ -41,6 +41,8 @@ class Line:
 
 @dataclass(frozen=True, slots=True)
 class Paragraph:
+    """A paragraph is a block of text, which may be a heading or an item, with its first page and its style."""
+
     text: str
     """May hold `PAGE_BREAK` and `NOTE_MARK`, and begins with its number if it has one."""
     page: int
@@ -55,12 +57,13 @@ class Paragraph:
 
     @property
     def plain(self) -> str:
+        """Return the text without the marks for page breaks and footnotes."""
         return unmarked(self.text)
 
 
 @dataclass(frozen=True)
 class Document:
-    """The running text, without headers, footers, line numbers or footnotes."""
+    """A document holds the running text, without headers, footers, line numbers or footnotes."""
 
     pages: int
     paragraphs: tuple[Paragraph, ...]
@@ -68,17 +71,21 @@ class Document:
 
 
 def cleaned(text: str) -> str:
-    """Without ligatures, and without control characters, which a terminal would obey."""
+    """Return the text without ligatures, and without control characters, which a terminal would obey.
+
+    Raised digits become `NOTE_MARK`.
+    """
     text = _LIGATURE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), _UNPRINTED.sub("", text))
     return _RAISED_DIGITS.sub(NOTE_MARK, text)
 
 
 def unmarked(text: str) -> str:
+    """Return the text without `PAGE_BREAK` and `NOTE_MARK`, and with single spaces."""
     return " ".join(text.replace(PAGE_BREAK, "").replace(NOTE_MARK, "").split())
 
 
 def split_number(text: str) -> tuple[str, str]:
-    """The number that the text begins with, if any, and the rest."""
+    """Return the heading's or item's number that the text begins with, if any, and the rest."""
     found = NUMBER.match(text)
     if found and text[found.end() : found.end() + 1] in ("", " ", "\t") and found[0] != "v.":
         return found[0], text[found.end() :].lstrip()
@@ -86,14 +93,16 @@ def split_number(text: str) -> tuple[str, str]:
 
 
 def in_capitals(text: str) -> bool:
-    """Allows for the few small letters of "McCOY v. STATE"."""
+    """Tell whether the text is in capitals, allowing for the few small letters of "McCOY v. STATE"."""
     capitals = sum(map(str.isupper, text))
     return capitals >= 4 and sum(map(str.islower, text)) * 8 <= capitals
 
 
 def in_title_case(text: str) -> bool:
+    """Tell whether each word of four letters or more has a capital first, other than small words such as "with"."""
     return all(word[0].isupper() or word in _SMALL_WORDS for word in _LONG_WORD.findall(text))
 
 
 def typed_lines(text: str) -> tuple[str, ...]:
+    """Return the text's lines that are not blank, stripped and without `PAGE_BREAK`."""
     return tuple(filter(None, (line.replace(PAGE_BREAK, "").strip() for line in text.splitlines())))

@@ -17,6 +17,7 @@ _FINISHED = re.compile(r"[.?!][\u201d\u2019\")\]]*$")
 
 
 def without_footnotes(pages: list[list[Line]]) -> list[list[Line]]:
+    """Return the lines of each page above its footnotes, which include the rest of a note from the page before."""
     kept: list[list[Line]] = []
     notes: list[Line] = []
     marks_are_raised = any(NOTE_MARK in line.text for lines in pages for line in lines)

@@ -19,11 +19,12 @@ _VARYING = re.compile(r"\d+|\b[ivxl]+\b|\s+")
 
 
 def is_stamp(text: str) -> bool:
+    """Tell whether the text is a court's filing stamp, such as the header that electronic filing adds."""
     return _STAMP.search(text) is not None
 
 
 def without_furniture(pages: list[list[Line]]) -> tuple[list[list[Line]], dict[int, str]]:
-    """The pages' own lines, and the printed number of each page that has one."""
+    """Return the pages' own lines, and the printed number of each page that has one."""
     pages = [_without(lines, [line for line in _edges(lines) if is_stamp(line.text)]) for lines in pages]
     running = _running(pages)
     bare = [_without(lines, [line for line in _edges(lines) if line in running]) for lines in pages]

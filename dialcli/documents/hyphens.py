@@ -16,7 +16,7 @@ _STEM = 3
 
 
 class Hyphens:
-    """Goes by how the document spells each word elsewhere."""
+    """This class decides whether a hyphen at a line's end stays, by how the document spells the word elsewhere."""
 
     def __init__(self, lines: Sequence[str]) -> None:
         self._spellings: Counter[str] = Counter()
@@ -34,7 +34,10 @@ class Hyphens:
         self._breaks_words = sum(word in self._spellings for word in breaks) > 0.2 * len(breaks)
 
     def joined(self, above: str, line: str, between: str = "") -> str:
-        """`above`, ready to have `line` put after it."""
+        """Return `above`, ready to have `line` put after it, with `between` at its end.
+
+        A hyphen that only breaks a word is dropped, and a space is added where the words are separate.
+        """
         if re.search(r"\S[-\u2013\u2014/]$", above[-2:]) or line.startswith("\u2014"):
             start, end = _BROKEN.search(above[-42:]), _RESUMED.match(line)
             if start and end and end[0] in ("and", "or") and start[1] + end[0] not in self._stems:

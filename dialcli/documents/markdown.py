@@ -25,13 +25,14 @@ _MARK = re.compile(r"\[\^[^\]\s]+\]|<sup>\d+</sup>")
 
 
 @dataclass
-class _Row:
+class _SourceLine:
     text: str = ""
     bold: bool = True
     italic: bool = True
 
 
 def read_markdown(text: str) -> Document:
+    """Return Markdown's paragraphs, without front matter, footnotes or struck-out text. A form feed ends a page."""
     text = _FOOTNOTE.sub("", _FRONT_MATTER.sub("", cleaned(re.sub(r"\r\n?", "\n", text))))
     pages = text.rstrip().split("\f")
     found = (paragraph for number, page in enumerate(pages, 1) for paragraph in _paragraphs(page, number))
@@ -57,13 +58,13 @@ def _paragraphs(source: str, page: int) -> Iterator[Paragraph]:
                 number = ""
 
 
-def _rows(inline: Token) -> list[_Row]:
-    rows, depth = [_Row()], {"strong": 0, "em": 0, "s": 0}
+def _rows(inline: Token) -> list[_SourceLine]:
+    rows, depth = [_SourceLine()], {"strong": 0, "em": 0, "s": 0}
     for token in inline.children or ():
         if token.tag in depth:
             depth[token.tag] += token.nesting
         elif token.type.endswith("break"):
-            rows.append(_Row())
+            rows.append(_SourceLine())
         elif token.type in ("text", "code_inline") and not depth["s"]:
             # An entity such as "&#27;" becomes a character only now.
             rows[-1].text += NOTE_MARK.join(map(cleaned, token.content.split(NOTE_MARK)))
@@ -73,7 +74,7 @@ def _rows(inline: Token) -> list[_Row]:
     return [row for row in rows if unmarked(row.text)]
 
 
-def _parted(rows: list[_Row]) -> list[list[_Row]]:
+def _parted(rows: list[_SourceLine]) -> list[list[_SourceLine]]:
     """A line in bold or capitals is often typed right above the paragraph that it heads."""
     if len(rows) > 1 and (rows[0].bold or rows[0].text.isupper()) and not rows[1].text.lstrip()[0].islower():
         heads = next((index for index, row in enumerate(rows) if not (row.bold or row.text.isupper())), len(rows))

@@ -12,6 +12,8 @@ _NEARBY = 3
 
 @dataclass(frozen=True)
 class Measure:
+    """A measure gives the width of a full line of running text, and the usual distance between baselines."""
+
     width: float
     spacing: float
     bold: bool
@@ -19,7 +21,7 @@ class Measure:
 
 
 def measured(pages: list[list[Line]]) -> list[tuple[Line, Measure]]:
-    """Each line, moved so that the left margin is at 0, with the measure of the pages around it.
+    """Return each line, moved so that the left margin is at 0, with the measure of the pages around it.
 
     A line that breaks off before a small letter is known to be full. Appendices are often set to another measure.
     """

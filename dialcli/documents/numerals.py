@@ -7,7 +7,7 @@ ROMAN = tuple(tens + units for tens in _ROMAN_TENS for units in _ROMAN_UNITS)
 
 
 def numeral(count: int, form: str | None) -> str:
-    """`form` is one of Word's names, such as "upperRoman"."""
+    """Write a count in `form`, one of Word's names such as "upperRoman", or in digits if that cannot be done."""
     if form in ("upperRoman", "lowerRoman") and 0 < count < len(ROMAN):
         written = ROMAN[count]
     elif form in ("upperLetter", "lowerLetter") and 0 < count <= 26:

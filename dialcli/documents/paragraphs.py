@@ -29,7 +29,7 @@ _BULLET = re.compile(r"[\u2022\u25cf\u25aa\uf0b7*-]\s+")
 
 
 def laid_out(pages: list[list[Line]], wrapped: bool = True) -> Document:
-    """Without `wrapped`, each line is a paragraph."""
+    """Return the document that the pages' lines make up. Without `wrapped`, each line is a paragraph."""
     bare, printed = without_furniture(pages)
     hyphens = Hyphens([line.text for lines in bare for line in lines])
     blocks: list[list[Line]] = []

@@ -20,11 +20,12 @@ _READABLE_WORD = re.compile(r"\W*(?:[A-Z]?[a-z]*[aeiouy][a-z]*|[A-Z]*[AEIOUY][A-
 
 
 def read_pdf(data: bytes) -> Document:
+    """Return the paragraphs of a PDF's text layer. A scanned, encrypted or damaged file is an error."""
     return laid_out(printed_lines(data))
 
 
 def printed_lines(data: bytes) -> list[list[Line]]:
-    """By page, without line numbers."""
+    """Return each page's lines, without line numbers. A PDF with no usable text layer is an error."""
     try:
         with closing(pdfium.PdfDocument(data)) as pdf:
             if len(pdf) > MOST_PAGES:

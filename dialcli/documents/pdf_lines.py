@@ -17,6 +17,7 @@ _SHORTEST_RULE = 40
 
 
 def page_lines(page: pdfium.PdfPage, number: int) -> list[Line]:
+    """Return a page's lines from the top down, without line numbers, and mark each that comes first under a rule."""
     with closing(page.get_textpage()) as text_page:
         words = _without_line_numbers(list(page_words(text_page)))
     lines = [line for row in _rows(words) if (line := _line(row, number)).text]

@@ -18,6 +18,8 @@ _ITALIC_FLAG, _BOLD_FLAG = 1 << 6, 1 << 18
 
 
 class Word(NamedTuple):
+    """A word is a run of characters with its place and font. Digits and footnote signs are words of their own."""
+
     text: str
     left: float
     right: float
@@ -30,7 +32,7 @@ class Word(NamedTuple):
 
 
 def page_words(text_page: pdfium.PdfTextPage) -> Iterator[Word]:
-    """In the file's order. Text at an angle to the rest, such as a watermark, is left out."""
+    """Yield a page's words in the file's order. Text at an angle to the rest, such as a watermark, is left out."""
     handle, text = text_page.raw, _characters(text_page)
     pieces = list(_PIECE.finditer(text))
     if not pieces:

@@ -14,6 +14,7 @@ _WIDE_GAP = re.compile(r"\s{4,}")
 
 
 def read_plain(text: str) -> Document:
+    """Return plain text's paragraphs, joining its lines only if they seem to have been wrapped."""
     pages = [_lines(page, number) for number, page in enumerate(text.rstrip().split("\f"), 1)]
     texts = [line.text for lines in pages for line in lines if len(line.text) > 30]
     # Lines that were wrapped seldom end where a sentence does.

@@ -14,6 +14,7 @@ _OFFICE_CONTAINER = b"\xd0\xcf\x11\xe0"
 
 
 def read_document(path: Path) -> Document:
+    """Read a PDF, Word, Markdown or text file, going by its first bytes and its name. One with no text is an error."""
     data = _contents(path)
     try:
         document = _parsed(data, path.suffix.lower())

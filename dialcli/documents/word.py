@@ -25,6 +25,7 @@ _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OpcError, etree.LxmlError, 
 
 
 def read_word(data: bytes) -> Document:
+    """Return a Word file's paragraphs, also those in tables, but not tables of contents, text boxes or hidden text."""
     try:
         _check_size(data)
         file = docx.Document(io.BytesIO(data))

@@ -14,6 +14,8 @@ _RELATION = "{http://schemas.openxmlformats.org/officeDocument/2006/relationship
 
 
 class Pages:
+    """This counter keeps the current page, and each page's printed number, while a Word file is read in order."""
+
     def __init__(self, file: WordFile) -> None:
         self.current = 1
         self.has_text = False
@@ -28,7 +30,7 @@ class Pages:
         self._begin_section()
 
     def mark_for(self, child: Element) -> str:
-        """Turns the page, if that is what this part of a run does."""
+        """Turn the page if that is what this part of a run does, and return the mark to put in the text, if any."""
         before = self.current
         if child.tag == W + "br" and child.get(W + "type") == "page":
             self._turn()
@@ -38,16 +40,23 @@ class Pages:
         return PAGE_BREAK * (self.current - before)
 
     def begin_page(self) -> None:
-        """Word also draws a break after each typed one, which must not count twice."""
+        """Turn the page, unless it has no text yet.
+
+        Word also draws a break after each typed one, which must not count twice.
+        """
         if self.has_text:
             self._turn()
 
     def end_paragraph(self, paragraph: Element) -> None:
+        """Begin the next section, if this paragraph ends one."""
         if paragraph.find(f"{W}pPr/{W}sectPr") is not None:
             self._begin_section()
 
     def side_by_side(self, cells: Iterable[Element]) -> Iterator[Element]:
-        """Each cell of a row repeats the break that the row starts with or runs over."""
+        """Yield a row's cells, each from the page that the row starts on, and go on from the furthest page reached.
+
+        Each cell of a row repeats the break that the row starts with or runs over.
+        """
         start = furthest = (self.current, self._count, self.has_text)
         for cell in cells:
             self.current, self._count, self.has_text = start

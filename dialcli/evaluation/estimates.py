@@ -6,7 +6,8 @@ from dataclasses import asdict
 import numpy as np
 
 from dialcli.dialogue import Dialogue
-from dialcli.evaluation.report import METRICS, Difference, Result
+from dialcli.evaluation.metrics import METRICS, Metric
+from dialcli.evaluation.report import Difference, Result
 from dialcli.metrics.intervals import clustered_mean, require_finite
 
 
@@ -15,16 +16,17 @@ def estimates(
     earned: Mapping[str, np.ndarray],
     dialogues: Sequence[Dialogue],
     home: Collection[str] = (),
-    bounds: tuple[float, float] | None = None,
+    metrics: Mapping[str, Metric] = METRICS,
 ) -> Iterator[Result]:
-    """Every agent has a value for each of the same rows, and `dialogues` holds each row's.
+    """Yield each agent's mean and the first one's paired leads, in each subset, with intervals clustered by case.
 
-    `bounds` are those of a metric that is not listed.
+    Every agent has a value for each of the same rows, and `dialogues` holds each row's. A metric that is not among
+    `metrics` has no bounds.
     """
     first, *others = earned
     for agent, values in earned.items():
         require_finite(values, f"The values of {metric} for {agent}")
-    low, high = bounds or METRICS.get(metric, (-np.inf, np.inf))
+    low, high = metrics.get(metric, Metric()).bounds
     cases = np.array([dialogue.case for dialogue in dialogues])
     for subset, kept in subsets_of(dialogues, home).items():
         for agent, values in earned.items():
@@ -35,7 +37,7 @@ def estimates(
 
 
 def subsets_of(dialogues: Sequence[Dialogue], home: Collection[str]) -> dict[str, np.ndarray]:
-    """Which rows each subset holds. One with none is left out."""
+    """Return a mask of the rows in each subset: out of domain, in domain and all. An empty subset is left out."""
     inside = np.array([dialogue.domain in home for dialogue in dialogues])
     subsets = ({"out_of_domain": ~inside, "in_domain": inside} if home else {}) | {"all": np.ones_like(inside)}
     return {subset: kept for subset, kept in subsets.items() if kept.any()}

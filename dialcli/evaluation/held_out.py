@@ -1,17 +1,19 @@
 """The cases that none of the compared agents has seen."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cached_property
 
 from dialcli.agents.names import runs_of
 from dialcli.backends.tuned import run_behind
+from dialcli.data.env import env_of
 from dialcli.dialogue import Dialogue
 from dialcli.errors import DialError, listed
-from dialcli.evaluation.report import Report
-from dialcli.methods import BENCH, PLANNERS
-from dialcli.tasks import Task, load_task
+from dialcli.methods.registry import BENCH
+from dialcli.taskspec.loading import load_task
+from dialcli.taskspec.task import Task
 from dialcli.workspace import Workspace
-from dialcli.workspace.entries import Corpus, Entry, spread
+from dialcli.workspace.entries import Corpus, CorpusEntry, spread
 from dialcli.workspace.origins import Sources
 from dialcli.workspace.runs import Run
 from dialcli.workspace.seen import seen_cases
@@ -19,23 +21,24 @@ from dialcli.workspace.seen import seen_cases
 
 @dataclass(frozen=True)
 class Selection:
-    """What the user asked to be measured on."""
+    """A selection says which cases the user asked to measure on."""
 
     corpus: str | None = None
     domains: Sequence[str] = ()
     """What counts as in domain; by default what the first run was trained on."""
     split: str = "test"
-    limit: int | None = None
     llm: str | None = None
     """What the agents speak through. If it is a run, what it has seen is left out too."""
 
 
 @dataclass(frozen=True)
 class HeldOutCases:
+    """These are the dialogues of one split whose cases none of the compared runs has seen."""
+
     workspace: Workspace
     corpus: Corpus
     split: str
-    entries: list[Entry]
+    entries: list[CorpusEntry]
     home: set[str]
     """The domains that count as trained on. Empty if none was left out, or none is here."""
     notes: list[str]
@@ -44,11 +47,13 @@ class HeldOutCases:
 
     @classmethod
     def select(cls, workspace: Workspace, agents: Sequence[str], asked: Selection, *, speaking: bool) -> "HeldOutCases":
+        """Find the corpus, its unseen dialogues and the domains that count as trained on, with notes for the report.
+
+        If the agents are `speaking`, the runs that they take from `bench` count too.
+        """
         runs = [run for name in agents for run in runs_of(workspace, name, speaking=speaking)]
-        named, known = [run for name in agents for run in runs_of(workspace, name)], workspace.corpora.tasks()
-        own = [run.record.corpus for run in runs if run.name != BENCH]
-        own += [run.record.corpus for run in runs if run.record.corpus in known]
-        corpus = _with_own_acts(workspace.corpora.get(asked.corpus or next(iter(own), None)), runs)
+        named = [run for name in agents for run in runs_of(workspace, name)]
+        corpus = corpus_of(workspace, runs, asked.corpus)
         corpus.select(domains=asked.domains)
         home = _home(workspace, corpus, asked.domains, next(iter(named), None))
         runs += filter(None, [run_behind(workspace, asked.llm)])
@@ -56,9 +61,9 @@ class HeldOutCases:
         seen = seen_cases(workspace.corpora, corpus, runs, validated=asked.split == "test")
         entries = [entry for entry in corpus.select(asked.split) if entry.case not in seen]
         left_out = len(corpus.select(asked.split)) - len(entries)
-        notes = [f"{left_out} {asked.split} dialogues are left out, because a run has seen their cases."] * bool(
-            left_out
-        )
+        notes = []
+        if left_out:
+            notes.append(f"{left_out} {asked.split} dialogues are left out, because a run has seen their cases.")
         notes += dict.fromkeys(
             f"{run.name} was trained on {listed(sorted(abroad))}, which here counts as out of domain."
             for run in runs
@@ -67,18 +72,20 @@ class HeldOutCases:
         sources = corpus.sources.union(*(run.sources for run in runs if run.name != BENCH))
         return cls(workspace, corpus, asked.split, entries, home, notes, sources)
 
-    def report(self, first_agent: str) -> Report:
-        return Report(self.corpus.name, self.split, first_agent, self.notes, home=sorted(self.home))
-
-    @property
+    @cached_property
     def task(self) -> Task:
-        return load_task(self.corpus.task)
+        """Return the corpus's task."""
+        return load_task(self.corpus.task, self.workspace)
 
     def dialogues(self, limit: int | None) -> list[Dialogue]:
+        """Read a fixed sample of at most `limit` dialogues, in which each domain keeps about its share."""
         return list(self.workspace.corpora.read(self.corpus, spread(self.entries, limit)))
 
     def to_argue(self, limit: int) -> list[Dialogue]:
-        """One dialogue from each of `limit` cases that have a question and two sides."""
+        """Return one dialogue from each of at most `limit` cases, or raise if none is usable.
+
+        It must have turns by both sides, and a context, such as a question, if the task has cases.
+        """
         usable = {
             each.case: each.id
             for each in reversed(self.dialogues(None))
@@ -91,8 +98,17 @@ class HeldOutCases:
         return list(self.workspace.corpora.read(self.corpus, spread(entries, limit)))
 
     def nothing(self, lacking: str) -> DialError:
+        """Return the error for a split with no usable dialogue. `lacking` says in words what one must have."""
         problem = f"The {self.split} split of {self.corpus.name} has no unseen dialogue {lacking}."
         return DialError(" ".join([problem, *self.notes, "Ingest more dialogues, or longer ones."]))
+
+
+def corpus_of(workspace: Workspace, runs: Sequence[Run], name: str | None) -> Corpus:
+    """Return the corpus that these runs are compared on: the named one, or else that of the first."""
+    own = [run.record.corpus for run in runs if run.name != BENCH]
+    own += [run.record.corpus for run in runs if run.record.corpus in workspace.corpora.tasks()]
+    corpus = workspace.corpora.get(name or next(iter(own), None))
+    return env_of(load_task(corpus.given_task, workspace)).as_measured(workspace, corpus, runs)
 
 
 def _home(workspace: Workspace, corpus: Corpus, asked: Sequence[str], first: Run | None) -> set[str]:
@@ -107,11 +123,3 @@ def _home(workspace: Workspace, corpus: Corpus, asked: Sequence[str], first: Run
         # What it left out of its own corpus counts, also where this one has only the domains that it knows.
         domains |= set(workspace.corpora.get(first.record.corpus).domains)
     return home if domains - home else set()
-
-
-def _with_own_acts(corpus: Corpus, runs: Sequence[Run]) -> Corpus:
-    """Found acts differ from run to run, so the first planner of this corpus is measured with its own."""
-    given = load_task(corpus.given_task)
-    planners = (run.record for run in runs if run.record.method in PLANNERS and run.record.corpus == corpus.name)
-    own = next((each.task for each in planners if load_task(each.task).extends == given.extends), None)
-    return replace(corpus, task=own) if own and given.own_acts and not given.repertoire.acts else corpus

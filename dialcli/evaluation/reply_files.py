@@ -7,15 +7,15 @@ from typing import Any
 
 import msgspec
 
+from dialcli.documents.tables import NoHeader, column_name, find_table, numbered_lines, read_text, split_line
 from dialcli.errors import DialError, unknown
-from dialcli.ingest.reader import numbered_lines
-from dialcli.ingest.tables import NoHeader, column_name, find_table, read_text, split_line
 
 Row = tuple[int, dict[str, str]]
 """Its first line, and its text by column."""
 
 
 def read_replies(path: Path, columns: Sequence[str]) -> list[Row]:
+    """Return the named columns of each row of a CSV, TSV or JSON Lines file, with the row's line number."""
     if not path.exists() or path.is_dir():
         raise DialError(f"{path} is not a file. Name a CSV, TSV or JSON Lines file with a row for each reply.")
     text = read_text(path)

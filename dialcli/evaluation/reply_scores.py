@@ -16,6 +16,8 @@ from dialcli.metrics.overlap import overlap
 
 @dataclass(frozen=True)
 class Replies:
+    """This holds each row's reference, every agent's reply to it, and the group that its intervals are clustered by."""
+
     references: list[str]
     by_agent: dict[str, list[str]]
     groups: list[str]
@@ -24,6 +26,7 @@ class Replies:
 
     @classmethod
     def read(cls, path: Path, reference: str, agents: Sequence[str], group: str | None) -> "Replies":
+        """Read the named columns of a file, less the rows with no reference. Without `group`, each row is its own."""
         rows = read_replies(path, [reference, *agents, *([group] if group else [])])
         kept = [(line, row) for line, row in rows if row[reference]]
         if not kept:
@@ -39,13 +42,14 @@ class Replies:
 
     @property
     def empty(self) -> dict[str, int]:
+        """Return the number of each agent's empty replies."""
         return {agent: replies.count("") for agent, replies in self.by_agent.items()}
 
 
 def score_replies(
     replies: Replies, meteor: Callable[[str, str], float] | None
 ) -> tuple[list[Result], list[Difference]]:
-    """Each agent's means, and the first one's paired lead over the others."""
+    """Return each agent's mean overlap with the references, and the first one's paired lead over the others."""
     earned: dict[str, dict[str, list[float]]] = {}
     for agent, texts in replies.by_agent.items():
         for reference, reply in progress.each(f"Scoring {agent}", list(zip(replies.references, texts, strict=True))):

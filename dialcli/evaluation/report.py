@@ -1,64 +1,13 @@
 """Results, and what they say in plain words."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from math import inf
 
+from dialcli.dialogue import Dialogue, Move, Turn
+from dialcli.errors import unknown
+from dialcli.evaluation.metrics import METRICS, Metric
 from dialcli.metrics.intervals import Measured
 
-_SHARE, _COSINE, _SCORE, _ANY = (0, 1), (-1, 1), (1, 5), (-inf, inf)
-METRICS: dict[str, tuple[float, float]] = {
-    "hit_at_1": _SHARE,
-    "hit_at_1_uninterrupted": _SHARE,
-    "pick_reward": _COSINE,
-    "top_selection": _SHARE,
-    "rouge_2": _SHARE,
-    "rouge_l": _SHARE,
-    "policy_value": _ANY,
-    "policy_value_paper": _ANY,
-    "answer_rate": _ANY,
-    "appraisal_accuracy": _SHARE,
-    "top_act_share": _SHARE,
-    "coverage": _COSINE,
-    "coverage_sum": _ANY,
-    "marginal_relevance": _COSINE,
-    "act_divergence": _SHARE,
-    "act_divergence_no_openers": _SHARE,
-    "pressing": _SHARE,
-    "no_survivor": _SHARE,
-    "dropped": _SHARE,
-    "ranker_lead_realism": _COSINE,
-    "ranker_lead_relevance": _COSINE,
-    "deal_rate": _SHARE,
-    "buyer_utility": _ANY,
-    "turns": _ANY,
-    "dyme_reward": (-inf, 0),
-    "dyme_reward_mended": (-inf, 0),
-    "dyme_reward_paper": (-inf, 0),
-    "meteor": _SHARE,
-    "fed": _ANY,
-    "conformity": _SCORE,
-    "progression": _SCORE,
-    "outcome_relevance": _SCORE,
-    "probing": _SCORE,
-    "overall": _SCORE,
-    "turn_loss": (0, inf),
-}
-"""Each metric with its range. `fed` also has a part for each quality, as in `fed_fluent`."""
-_HEADLINES = {
-    "hit_at_1": "At finding the real next turn",
-    "policy_value": "At choosing acts that pay",
-    "coverage": "At covering the real topics",
-    "marginal_relevance": "At asking what is relevant and new",
-    "buyer_utility": "At buying well",
-    "deal_rate": "At closing deals",
-    "dyme_reward": "At replying as DYME expects",
-    "meteor": "At matching the real reply",
-    "progression": "At moving the dialogue on",
-    "probing": "At probing",
-    "turn_loss": "At expecting the real turns",
-}
-_LOWER_IS_BETTER = ("turn_loss",)
 _OUTCOMES = {1: "beats", -1: "loses to", 0: "cannot be told apart from"}
 OVERALL = "overall"
 Rounds = dict[str, dict[str, list[float]]]
@@ -66,11 +15,12 @@ Rounds = dict[str, dict[str, list[float]]]
 Bands = dict[str, dict[str, list[tuple[float | None, float | None]]]]
 """Their intervals."""
 SUBSETS = {"out_of_domain": "out of domain", "in_domain": "in domain", "all": "on all cases"}
-FED_PART = "fed_"
 
 
 @dataclass(frozen=True)
 class Result(Measured):
+    """A result is one agent's mean of one metric on one subset of the cases, with its interval."""
+
     agent: str
     subset: str
     metric: str
@@ -83,13 +33,15 @@ class Result(Measured):
 
 @dataclass(frozen=True)
 class Difference(Result):
-    """`agent` less `against`, on the same pools."""
+    """A difference is the result of `agent` less that of `against`, paired on the same pools."""
 
     against: str
 
 
 @dataclass(frozen=True)
 class JudgeTrial(Measured):
+    """This is how often a judge preferred the real turn to one kind of planted turn, by pairs or by scores."""
+
     planted: str
     by: str
     value: float
@@ -101,6 +53,8 @@ class JudgeTrial(Measured):
 
 @dataclass(frozen=True)
 class JudgeCheck:
+    """A check says whether a language model is fit to judge: it must pass on every kind of planted turn, both ways."""
+
     model: str
     fit: bool
     trials: list[JudgeTrial]
@@ -108,6 +62,8 @@ class JudgeCheck:
 
 @dataclass(frozen=True)
 class Tally(Measured):
+    """A tally counts an agent's wins, ties and losses against another, as a judge compared them on one rubric."""
+
     agent: str
     against: str
     rubric: str
@@ -122,7 +78,7 @@ class Tally(Measured):
 
 @dataclass(frozen=True)
 class Tendency(Measured):
-    """How often an agent chooses a behaviour."""
+    """A tendency is how often an agent chooses a behaviour after one sort of turn."""
 
     agent: str
     after: str
@@ -135,7 +91,20 @@ class Tendency(Measured):
 
 
 @dataclass(frozen=True)
+class Simulation:
+    """A simulation holds what one agent and a simulated partner said in the case of a held-out dialogue."""
+
+    agent: str
+    dialogue: Dialogue
+    turns: tuple[Turn, ...]
+    """The partner's opening, and then each side in turn."""
+    moves: list[Move]
+
+
+@dataclass(frozen=True)
 class Report:
+    """A report holds all that `eval` measured. `results` and `differences` go straight into a data frame."""
+
     corpus: str
     split: str
     first_agent: str
@@ -149,25 +118,49 @@ class Report:
     tendencies: list[Tendency] = field(default_factory=list)
     home: list[str] = field(default_factory=list)
     """The domains that count as trained on, if any was left out."""
+    seeds: dict[str, int] = field(default_factory=dict)
+    """For each agent whose figures are a mean over seeds, how many there were."""
+    simulations: list[Simulation] = field(default_factory=list, repr=False)
+    metrics: Mapping[str, Metric] = field(default_factory=lambda: METRICS, repr=False)
+
+    def result(self, metric: str, agent: str | None = None, subset: str | None = None) -> Result:
+        """Return one figure: by default the first agent's, and out of domain if there is such a subset."""
+        rows = self.results
+        wanted = {
+            "metric": metric,
+            "agent": agent or self.first_agent,
+            "subset": subset or next(iter(self.subsets), ""),
+        }
+        for column, name in wanted.items():
+            if name not in (known := {getattr(row, column) for row in rows}):
+                raise unknown(f"{column} in this report", name, known)
+            rows = [row for row in rows if getattr(row, column) == name]
+        return rows[0]
+
+    def as_json(self) -> dict[str, object]:
+        """Return the figures as commands print them, without the text of any dialogue."""
+        left_out = ("simulations", "metrics") if self.seeds else ("simulations", "metrics", "seeds")
+        return {name: value for name, value in vars(self).items() if name not in left_out}
 
     def with_rows(self, rows: Sequence[Result]) -> "Report":
-        """Only the first agent's leads are kept."""
+        """Return a copy with these results and differences added. Only the first agent's leads are kept."""
         results = [row for row in rows if not isinstance(row, Difference)]
         leads = [row for row in rows if isinstance(row, Difference) and row.agent == self.first_agent]
         return replace(self, results=self.results + results, differences=self.differences + leads)
 
     @property
     def subsets(self) -> list[str]:
-        """Out of domain comes first where there is such a subset."""
+        """Return the subsets that have results. Out of domain comes first where there is such a subset."""
         return [subset for subset in SUBSETS if any(result.subset == subset for result in self.results)]
 
     def leads(self, metric: str) -> dict[str, Difference]:
-        """On all cases, by the agent that is led."""
+        """Return the first agent's leads in a metric on all cases, by the agent that is led."""
         return {each.against: each for each in self.differences if (each.metric, each.subset) == (metric, "all")}
 
     @property
     def verdict(self) -> str:
-        sentences = list(filter(None, map(self._verdict_on, _HEADLINES)))
+        """Say whom the first agent beats or loses to on each headline metric, and whether the judge was unfit."""
+        sentences = list(filter(None, map(self._verdict_on, self.metrics)))
         if self.judge and not self.judge.fit:
             sentences.append(
                 f"{self.judge.model} is unfit as a judge: it did not reliably tell real turns from planted ones, "
@@ -177,14 +170,15 @@ class Report:
 
     def _verdict_on(self, metric: str) -> str | None:
         compared = [each for each in self.differences if (each.subset, each.metric) == (self.subsets[0], metric)]
-        if not compared:
+        about = self.metrics[metric]
+        if not (compared and about.headline):
             return None
         outcomes: dict[str, list[str]] = {outcome: [] for outcome in _OUTCOMES.values()}
         for each in compared:
-            outcome = _OUTCOMES[-each.sign if metric in _LOWER_IS_BETTER else each.sign]
+            outcome = _OUTCOMES[-each.sign if about.lower_is_better else each.sign]
             outcomes[outcome].append(f"{each.against} ({each.value:+.3f})")
         said = "; it ".join(f"{outcome} {_listed(names)}" for outcome, names in outcomes.items() if names)
-        return f"{_HEADLINES[metric]} {SUBSETS[self.subsets[0]]}, {self.first_agent} {said}."
+        return f"{about.headline} {SUBSETS[self.subsets[0]]}, {self.first_agent} {said}."
 
 
 def _listed(names: list[str]) -> str:

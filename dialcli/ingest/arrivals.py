@@ -21,7 +21,7 @@ _HELD_BYTES = 32 << 20
 
 
 class Reading(NamedTuple):
-    """A dialogue as a file gives it, without its text."""
+    """A reading identifies a dialogue as a file gives it, without holding its text."""
 
     id: str
     as_read: str
@@ -35,6 +35,8 @@ class Reading(NamedTuple):
 
 @dataclass(frozen=True)
 class Arrival:
+    """An arrival is a dialogue that is ready to be stored, with where it was read."""
+
     source: str
     file: str
     as_read: str
@@ -44,13 +46,17 @@ class Arrival:
 
 
 class Arrivals:
-    """Many are held in a file with no name, so that memory does not grow with the corpus."""
+    """Arrivals hold the dialogues that were read, in order, until they are stored.
+
+    Many are held in a file with no name, so that memory does not grow with the corpus.
+    """
 
     def __init__(self, folder: Path) -> None:
         self.by_file: defaultdict[str, list[Reading]] = defaultdict(list)
         self._spool, self._sizes = tempfile.SpooledTemporaryFile(_HELD_BYTES, dir=str(folder)), list[int]()  # noqa: SIM115
 
     def add(self, taken: Taken, domain: str, *, domain_guessed: bool) -> None:
+        """Hold a dialogue under this domain, and list its reading in `by_file`."""
         dialogue, sketch = taken.dialogue, near_copies.sketch(taken.dialogue.turns)
         as_read = digest(msgspec.json.encode(dialogue).decode())
         may_rename, of_data_set = not taken.reader.names_roles, bool(taken.reader.corpus)
@@ -68,9 +74,10 @@ class Arrivals:
         return (msgspec.msgpack.decode(self._spool.read(size), type=Arrival) for size in self._sizes)
 
     def close(self) -> None:
+        """Discard the held dialogues and their temporary file."""
         self._spool.close()
 
 
 def file_key(file: str) -> str:
-    """A digest, since a path or an address may itself be private."""
+    """Return a digest of a file's real path or address, since either may itself be private."""
     return digest(file if is_url(file) else os.path.realpath(file))

@@ -13,6 +13,7 @@ _INTERJECTIONS_IN_A_ROW = 2
 
 
 def html_to_text(html: str | None) -> str:
+    """Return the text without its markup, with a line for each paragraph, list item or break."""
     parser = _TextOnly()
     parser.feed(html or "")
     parser.close()

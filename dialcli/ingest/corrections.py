@@ -19,6 +19,8 @@ _MARGIN, _OTHERS_COMPARED = 0.1, 20
 
 
 class Corrections:
+    """Corrections say which stored dialogues an ingest rewrites, replaces or drops. They write nothing themselves."""
+
     def __init__(
         self,
         writer: CorpusWriter,
@@ -28,7 +30,10 @@ class Corrections:
         *,
         replacing: bool,
     ) -> None:
-        """`passed_over` holds the digests of dialogues that were read and not taken, and `faults` one of each file."""
+        """Compare each file's readings with what is stored.
+
+        `passed_over` holds the digests of dialogues that were read and not taken, and `faults` one fault of each file.
+        """
         self.places: dict[tuple[str, str], str] = {}
         """By file and reading, the stored id that it has or takes over, so that a run still knows it."""
         self.rewritten: set[str] = set()

@@ -125,20 +125,25 @@ class _HuggingFace(msgspec.Struct):
 
 
 class CraigslistReader(Reader):
+    """This reader takes CraigslistBargain in either form, with the buyer as the agent."""
+
     corpus = "craigslist"
     task = "bargain"
     endings = (".json", ".jsonl", ".ndjson")
 
     def recognises(self, file: File) -> bool:
+        """Tell whether the file's first megabyte has a key that is peculiar to either form."""
         return _OWN_KEY.search(beginning(file, 1 << 20)) is not None
 
     def feed(self, file: File) -> Iterator[Found | Skipped]:
+        """Yield each row's dialogue, in the split that the file's name gives, or why it is skipped."""
         split = splits.named_in(file.name)
         for source, row in _rows(file.source, text_of(file)):
             yield row if isinstance(row, Skipped) else _read(source, row, split)
 
 
 def download(base: str) -> Iterator[File | Skipped]:
+    """Yield the data set's three parts from CodaLab or a copy at `base`, each as a file named after its split."""
     for part, bundle in BUNDLES.items():
         for file in whole(f"{base.rstrip('/')}/{bundle}", lambda path: path.suffix == ".json"):
             # The addresses do not say which part they hold.

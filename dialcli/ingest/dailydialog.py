@@ -7,10 +7,11 @@ from dataclasses import replace
 
 from dialcli import speech
 from dialcli.dialogue import SPLITS, Dialogue, Split
+from dialcli.documents.tables import numbered_lines
 from dialcli.files import digest
-from dialcli.ingest import listening, splits
+from dialcli.ingest import alternating, splits
 from dialcli.ingest.detokenising import as_typed
-from dialcli.ingest.reader import Found, Reader, beginning, numbered_lines, text_of
+from dialcli.ingest.reader import Found, Reader, beginning, text_of
 from dialcli.ingest.sources import File, Skipped
 
 _END_OF_TURN = "__eou__"
@@ -18,8 +19,10 @@ _END_OF_DIALOGUE = re.compile(rf"{_END_OF_TURN}\s*(?:[\r\n]|\Z)")
 
 
 class DailyDialogReader(Reader):
+    """This reader takes DailyDialog, and holds its dialogues back until it has seen all their copies."""
+
     corpus = "dailydialog"
-    task = listening.TASK
+    task = alternating.TASK
     endings = (".txt",)
 
     def __init__(self, columns: Mapping[str, str] | None = None) -> None:
@@ -27,9 +30,11 @@ class DailyDialogReader(Reader):
         self._copies: defaultdict[str, list[Found]] = defaultdict(list)
 
     def recognises(self, file: File) -> bool:
+        """Tell whether a line near the file's start ends in `__eou__`."""
         return _END_OF_DIALOGUE.search(beginning(file)) is not None
 
     def feed(self, file: File) -> Iterator[Found | Skipped]:
+        """Keep each line's dialogue for `finish`, and yield only the lines that are skipped."""
         unfinished = None
         for number, line in numbered_lines(text_of(file)):
             place = f"{file.source}, line {number}"
@@ -44,7 +49,11 @@ class DailyDialogReader(Reader):
                 yield Skipped(place, "the dialogue has no text")
 
     def finish(self) -> Iterator[Found | Skipped]:
-        """The data set repeats dialogues with other punctuation, also across its parts. All become one copy."""
+        """Yield every dialogue, with all its copies made the same.
+
+        The data set repeats dialogues with other punctuation, also across its parts. Each copy gets the text of the one
+        with the most turns, and the last of their splits in the order train, validation, test.
+        """
         for _, copies in sorted(self._copies.items()):
             dialogues = [copy.dialogue for copy in copies]
             kept = min(dialogues, key=lambda dialogue: (-len(dialogue.turns), [turn.text for turn in dialogue.turns]))
@@ -54,5 +63,5 @@ class DailyDialogReader(Reader):
 
 def _dialogue(line: str, split: Split | None) -> Dialogue:
     id = "daily-" + digest(speech.words(line.replace(_END_OF_TURN, " ")))[:12]
-    turns = listening.alternating(map(as_typed, line.split(_END_OF_TURN)))
+    turns = alternating.turns_of(map(as_typed, line.split(_END_OF_TURN)))
     return Dialogue(id, turns, case=id, domain="dailydialog", split=split)

@@ -28,6 +28,7 @@ _MENDS = [
 
 
 def as_typed(tokenised: str) -> str:
+    """Return tokenised text with ordinary spacing around its punctuation, and with plain quotes."""
     text = " ".join(tokenised.translate(_PLAIN_MARKS).split())
     text = _CONTRACTION.sub(lambda ending: f"'{ending[1].lower()}", text)
     for pattern, replacement in _MENDS:

@@ -1,18 +1,20 @@
 """dialcli's own format, which `export` writes: JSON Lines, a dialogue a line."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, get_args
 
 import msgspec
 
 from dialcli.dialogue import Dialogue, Label, Role
+from dialcli.errors import DialError
+from dialcli.files import digest
 from dialcli.ingest.json_records import records
 from dialcli.ingest.oyez import FileName
 from dialcli.ingest.reader import Found, Reader, beginning, domain_name
 from dialcli.ingest.sources import File, Skipped
-from dialcli.tasks import Task
+from dialcli.taskspec.task import Task
 
 _TURNS = re.compile(r'"turns"\s*:', re.IGNORECASE)
 _ROLE = re.compile(r'"role"\s*:\s*"([^"]*)"')
@@ -23,15 +25,18 @@ class _Named(msgspec.Struct):
 
 
 class DialogueLinesReader(Reader):
+    """This reader takes dialogues as `dialcli export` writes them, with their roles and their task."""
+
     endings = (".jsonl", ".ndjson", ".json")
 
     def recognises(self, file: File) -> bool:
-        """Others' records have `turns` too, but not with our roles."""
+        """Tell whether the first record's `turns` have our roles. Others' records have `turns` too, but not those."""
         start = beginning(file, 1 << 20)
         first = _TURNS.split(start, maxsplit=2)[1:2] if start.lstrip().startswith(("{", "[")) else []
         return bool(first) and set() < set(_ROLE.findall(first[0])) <= set(get_args(Role))
 
     def feed(self, file: File) -> Iterator[Found | Skipped]:
+        """Yield each record's dialogue, or why it is skipped."""
         for place, value, fault in records(file):
             source = f"{file.source}, {place}"
             yield Skipped(source, fault) if fault else _parse(source, value)
@@ -53,6 +58,7 @@ def _parse(source: str, record: object) -> Found | Skipped:
 
 
 def to_line(dialogue: Dialogue, task: Task, labels: Mapping[int, Label] | None = None) -> bytes:
+    """Return a dialogue as one line of JSON, with its base task, which turns are actions, and any labels by turn."""
     fields = msgspec.to_builtins(dialogue)
     del fields["turns"]
     fields["task"] = task.extends
@@ -62,3 +68,18 @@ def to_line(dialogue: Dialogue, task: Task, labels: Mapping[int, Label] | None =
         for number, turn in enumerate(dialogue.turns)
     ]
     return msgspec.json.encode(fields)
+
+
+def as_file(dialogues: Sequence[object], task: str) -> File:
+    """Return dialogues that are held in memory as a file of this format, so that they are read like any other."""
+    lines = []
+    for number, each in enumerate(dialogues, start=1):
+        try:
+            lines.append(msgspec.json.encode({"task": task} | msgspec.convert(msgspec.to_builtins(each), dict)))
+        except (TypeError, UnicodeError, msgspec.ValidationError) as error:
+            raise DialError(
+                f"Dialogue {number} cannot be read ({error}). Give a Dialogue, or a dict with the same keys."
+            ) from error
+    data = b"\n".join(lines)
+    # Named by its content, or the next list would be taken for a correction of this one.
+    return File(f"the dialogues in memory ({digest(data.decode())[:8]})", "dialogues.jsonl", data)

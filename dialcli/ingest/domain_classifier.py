@@ -22,7 +22,7 @@ _HASHER = HashingVectorizer(n_features=1 << 15, alternate_sign=False, norm=None,
 
 @dataclass(frozen=True)
 class DomainClassifier:
-    """Logistic regression on TF-IDF of hashed words, so the weights hold no text."""
+    """The classifier is a logistic regression on TF-IDF of hashed words, so its weights hold no text."""
 
     idf: np.ndarray
     weights: np.ndarray
@@ -30,6 +30,7 @@ class DomainClassifier:
 
     @classmethod
     def fit(cls, dialogues: Sequence[Dialogue]) -> "DomainClassifier":
+        """Train on dialogues whose domains are known, with balanced classes, and keep the weights as float16."""
         counts = _HASHER.transform([_all_text(dialogue) for dialogue in dialogues])
         idf = np.log((1 + len(dialogues)) / (1 + np.asarray((counts > 0).sum(axis=0)).ravel()))
         labels = [DOMAINS.index(dialogue.domain) for dialogue in dialogues]
@@ -37,15 +38,18 @@ class DomainClassifier:
         return cls(*(np.ascontiguousarray(array, np.float16) for array in (idf, model.coef_, model.intercept_)))
 
     def predict(self, dialogue: Dialogue) -> str:
+        """Return the likeliest of `DOMAINS`, from the dialogue's context and turns."""
         features = _features([dialogue], self.idf.astype(np.float32))
         return DOMAINS[int(np.argmax(self.weights[:, features.indices] @ features.data + self.bias))]
 
     def save(self, path: Path) -> None:
+        """Write the three arrays as a safetensors file."""
         path.write_bytes(safetensors.numpy.save(vars(self)))
 
 
 @cache
 def shipped_classifier() -> DomainClassifier:
+    """Return the classifier whose weights come with dialcli, loading it only once."""
     return DomainClassifier(**safetensors.numpy.load((files("dialcli_models") / WEIGHTS).read_bytes()))
 
 

@@ -38,6 +38,7 @@ DOWNLOADS = {
 
 
 def download(name: str, wanted: Wanted) -> Iterator[File | Skipped]:
+    """Yield the files of a public data set. If the download is cut short, the error says how to name a copy."""
     try:
         yield from DOWNLOADS[name].files(setting(f"{name}_url") or DOWNLOADS[name].address, wanted)
     except CutShort as error:

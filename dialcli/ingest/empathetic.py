@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from dialcli.dialogue import Dialogue, Split
+from dialcli.documents.tables import NoHeader, Table, find_table, numbered_lines, split_line
 from dialcli.errors import DialError
-from dialcli.ingest import listening, splits
-from dialcli.ingest.reader import Found, Reader, beginning, numbered_lines, text_of
+from dialcli.ingest import alternating, splits
+from dialcli.ingest.reader import Found, Reader, beginning, text_of
 from dialcli.ingest.sources import File, Skipped
-from dialcli.ingest.tables import NoHeader, Table, find_table, split_line
 
 EMOTIONS = (
     *("sad", "trusting", "terrified", "caring", "disappointed", "faithful", "joyful", "jealous"),
@@ -40,15 +40,19 @@ class _Row:
 
 
 class EmpatheticReader(Reader):
+    """This reader takes EmpatheticDialogues, with the situation as the goal and the emotion as the domain."""
+
     corpus = "empathetic"
-    task = listening.TASK
+    task = alternating.TASK
     endings = (".csv", ".tsv", ".txt")
 
     def recognises(self, file: File) -> bool:
+        """Tell whether the file is not JSON, and has `utterance_idx` or one of the data set's ids near its start."""
         start = beginning(file).lstrip()
         return not start.startswith(("{", "[")) and _OWN_MARK.search(start) is not None
 
     def feed(self, file: File) -> Iterator[Found | Skipped]:
+        """Yield each faulty row, and then the conversations that have none, in the order of their ids."""
         table = _table(file.source, text_of(file))
         if isinstance(table, Skipped):
             yield table
@@ -80,7 +84,10 @@ def _table(source: str, text: str) -> Table | Skipped:
 
 
 def _cells(table: Table) -> list[tuple[int, list[str]]]:
-    """The original has no quoting, so that a CSV parser lets a stray quote swallow the rows after it."""
+    """Return each row's line number and cells, line by line unless the whole table is well quoted.
+
+    The original has no quoting, so that a CSV parser lets a stray quote swallow the rows after it.
+    """
     cell = rf'(?: *"(?:[^"]++|"")*+"|[^"\r\n{table.delimiter}]*+)'
     well_quoted = re.compile(rf"(?:{cell}[\r\n{table.delimiter}])*+{cell}")
     if well_quoted.fullmatch(table.body):
@@ -150,7 +157,7 @@ def _conversation(source: str, id: str, rows: list[_Row], split: Split | None) -
             return Skipped(place, "an earlier turn of this conversation is missing; put its row back")
     rows = list(by_number.values())
     place = f"{source}, line {rows[0].line}"
-    if not (turns := listening.alternating(row.text for row in rows)):
+    if not (turns := alternating.turns_of(row.text for row in rows)):
         return Skipped(place, "the conversation has no text")
     # The listener never saw the situation, so it is no context.
     situation = next((row.situation for row in rows if row.situation), None)

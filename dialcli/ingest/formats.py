@@ -1,6 +1,7 @@
 """The readers, and which of them takes each file of the sources."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 from pathlib import Path, PurePosixPath
 
 from dialcli.errors import DialError, listed, unknown
@@ -44,23 +45,25 @@ Item = tuple[Reader | None, Found | Skipped]
 
 
 def read(
-    sources: Sequence[str],
+    sources: Sequence[str | File],
     format: str | None = None,
     terms: range | None = None,
     columns: Mapping[str, str] | None = None,
     files: set[str] | None = None,
 ) -> Iterator[Item]:
-    """Each dialogue or failure, with its reader if it has one. Each file that is read is added to `files`.
+    """Yield each dialogue or failure, with its reader if it has one. Each file that is read is added to `files`.
 
     A source that is missing or cut short is an error.
     """
-    if missing := [each for each in sources if not (each in DOWNLOADS or is_url(each) or Path(each).exists())]:
+    named = [each for each in sources if isinstance(each, str)]
+    if missing := [each for each in named if not (each in DOWNLOADS or is_url(each) or Path(each).exists())]:
         raise DialError(f"There is no such file or folder: {listed(missing)}. Nothing was stored. Check the path.")
     if format is not None and format not in READERS:
         raise unknown("format", format, READERS)
     readers = [make(columns) for name, make in READERS.items() if format in (None, name)]
+    held = [each for each in sources if isinstance(each, File)]
     strays, in_a_data_set = list[Item](), False
-    for file in _adopted(_files(sources, readers, terms), readers):
+    for file in _adopted(chain(_files(named, readers, terms), held), readers):
         if isinstance(file, Skipped):
             yield None, file
             continue
@@ -96,7 +99,7 @@ def _fed(file: File, readers: Sequence[Reader], *, forced: bool) -> Iterator[Ite
 
 
 def _adopted(files: Iterator[File | Skipped], readers: Sequence[Reader]) -> Iterator[File | Skipped]:
-    """Less those that a reader takes as belonging with another."""
+    """Yield the files, less those that a reader takes as belonging with another."""
     waiting = []
     for file in files:
         if isinstance(file, File) and any(reader.may_adopt(file) for reader in readers):

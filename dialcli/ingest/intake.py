@@ -4,20 +4,24 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache, partial
 from pathlib import Path, PurePosixPath
 
 from dialcli.dialogue import Dialogue
 from dialcli.errors import DialError
 from dialcli.ingest.formats import READERS, read
 from dialcli.ingest.reader import Found, Reader
-from dialcli.ingest.sources import Skipped, is_url
+from dialcli.ingest.sources import File, Skipped, is_url
 from dialcli.ingest.transcripts import speakers
-from dialcli.tasks import Task, load_task
-from dialcli.tasks.loading import USUAL_BASE
+from dialcli.taskspec.loading import USUAL_BASE, load_task
+from dialcli.taskspec.task import Task
+from dialcli.workspace import Workspace
 from dialcli.workspace.corpora import turns_digest
 
 LONGEST_TURN = 200_000
 """Characters."""
+IN_MEMORY = "dialogues"
+"""The corpus of dialogues that were held in memory, if none is named."""
 _OF_EXPORTS = "court"
 _PACKINGS = (".tar", ".gz", ".tgz", ".xz", ".bz2", ".zip")
 _NO_AGENT = "none of its speakers is the agent"
@@ -25,6 +29,8 @@ _NO_AGENT = "none of its speakers is the agent"
 
 @dataclass(frozen=True)
 class Taken:
+    """A taken dialogue has its roles and its task settled, and knows which reader and file it came from."""
+
     source: str
     dialogue: Dialogue
     task: Task
@@ -34,17 +40,18 @@ class Taken:
 
 @dataclass
 class Intake:
-    """Iterating reads the sources, and fills in the rest."""
+    """An intake reads its sources when it is iterated, and records what it skipped on the way."""
 
-    sources: Sequence[str]
-    held: Mapping[str, str]
-    """The task of each corpus that there is."""
+    sources: Sequence[str | File]
+    workspace: Workspace | None = None
     corpus: str | None = None
     task: Task | None = None
     format: str | None = None
     terms: range | None = None
     agents: Sequence[str] = ()
     columns: Mapping[str, str] = field(default_factory=dict)
+    held: dict[str, str] = field(init=False)
+    """The task of each corpus that there is."""
     skipped: list[Skipped] = field(default_factory=list)
     uncast: list[Taken] = field(default_factory=list)
     """The first dialogue that has no agent."""
@@ -57,6 +64,10 @@ class Intake:
     _agents: set[str] = field(default_factory=set)
     _notes: defaultdict[str, dict[str, None]] = field(default_factory=lambda: defaultdict(dict))
     _count: int = 0
+
+    def __post_init__(self) -> None:
+        self.held = self.workspace.corpora.tasks() if self.workspace else {}
+        self._load_task = cache(partial(load_task, workspace=self.workspace))
 
     def __iter__(self) -> Iterator[Taken]:
         files = set[str]()
@@ -73,6 +84,7 @@ class Intake:
 
     @property
     def notes(self) -> list[str]:
+        """Return notes for the user: what was left out, who speaks where no agent was found, and unmatched names."""
         found = [f"{note}: {_some(list(sources))}" for note, sources in self._notes.items()]
         if self._count and self.unassigned:
             found.append(f"Where no agent was found, these speak: {speakers.listed(self.unassigned)}. See --agent.")
@@ -80,10 +92,11 @@ class Intake:
         return found + [f"No speaker is named {name}." for name in unheard if self._count]
 
     def require_any(self) -> None:
+        """Raise an error that gives the causes, if no dialogue was taken."""
         if self._count:
             return
         causes = [f"\n  {each.source}: {each.reason}" for each in self.skipped if each.reason != _NO_AGENT]
-        listed = "".join(causes[:10]) + f"\n  and {len(causes) - 10} more" * (len(causes) > 10)
+        listed = "".join(causes[:10]) + (f"\n  and {len(causes) - 10} more" if len(causes) > 10 else "")
         if self.unassigned:
             problem = (
                 f"No speaker is named {' or '.join(self.agents)}"
@@ -92,7 +105,7 @@ class Intake:
             )
             raise DialError(
                 f"{problem}. The speakers are: {speakers.listed(self.unassigned)}. Name the one who leads with "
-                f"--agent NAME; repeat it for several.{' Also skipped:' * bool(causes)}{listed}"
+                f"--agent NAME; repeat it for several.{' Also skipped:' if causes else ''}{listed}"
             )
         within = f" in the terms {self.terms.start}-{self.terms.stop - 1}" if self.terms else ""
         raise DialError(
@@ -118,7 +131,7 @@ class Intake:
             self.uncast = self.uncast or [taken]
             return Skipped(item.source, _NO_AGENT)
         self._agents.update(turn.speaker for turn in turns if turn.role == "agent")
-        if (held := self.held.get(corpus)) and (base := load_task(held).extends) != task.extends:
+        if (held := self.held.get(corpus)) and (base := self._load_task(held).extends) != task.extends:
             raise DialError(
                 f"{item.source} is read for the task {task.extends}, but the corpus {corpus} is for the task {base}. "
                 f"Ingest it alone under another --corpus, or give --task {base} if that is what it holds."
@@ -131,22 +144,24 @@ class Intake:
             return self.task
         usual = _OF_EXPORTS if reader.names_roles else self.held.get(corpus, USUAL_BASE)
         try:
-            return load_task(item.task or reader.task or usual)
+            return self._load_task(item.task or reader.task or usual)
         except DialError as error:
             raise DialError(f"{item.source}: {error} Mend its key `task`, or give --task.") from error
 
 
 def _file_of(source: str, files: set[str]) -> str:
-    """A source goes on from its file with a sheet or a line."""
+    """Return the file that a source names. A source goes on from its file with a sheet or a line."""
     beginnings = [source[: mark.start()] for mark in re.finditer(", |:|$", source)]
     return next((each for each in reversed(beginnings) if each in files), source)
 
 
-def _named_after(source: str) -> str:
+def _named_after(source: str | File) -> str:
+    if isinstance(source, File):
+        return IN_MEMORY
     name = PurePosixPath(source).name if is_url(source) else Path(source).resolve().name
     endings = [*_PACKINGS, *(ending for reader in READERS.values() for ending in reader.endings)]
     return re.sub(f"({'|'.join(map(re.escape, endings))})+$", "", name, flags=re.IGNORECASE) or "corpus"
 
 
 def _some(sources: Sequence[str]) -> str:
-    return sources[0] + f" and {len(sources) - 1:,} more" * (len(sources) > 1)
+    return f"{sources[0]} and {len(sources) - 1:,} more" if len(sources) > 1 else sources[0]

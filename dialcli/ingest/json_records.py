@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from dialcli.documents.tables import numbered_lines
 from dialcli.errors import DialError
-from dialcli.ingest.reader import numbered_lines, text_of
+from dialcli.ingest.reader import text_of
 from dialcli.ingest.sources import File
 
 DEEPEST = 64
@@ -14,12 +15,15 @@ _TOO_DEEP = f"is nested more than {DEEPEST} levels deep"
 
 
 class Record(NamedTuple):
+    """A record is a JSON value with its place in the file, or else the fault that kept it from being parsed."""
+
     place: str
     value: Any
     fault: str = ""
 
 
 def records(file: File) -> Iterator[Record]:
+    """Yield a file's records. A bad line of JSON Lines is a record with a fault; any other bad file is an error."""
     if not (text := text_of(file)).strip():
         raise DialError("the file is empty")
     first = next(numbered_lines(text))[1].strip()

@@ -16,6 +16,8 @@ _FIELDS = ("title", "context", "question", "goal", "date")
 
 @dataclass
 class Merger:
+    """A merger writes arrivals to a corpus, merges each with any stored copy, and counts what changed."""
+
     writer: CorpusWriter
     corrections: Corrections
     skipped: list[Skipped]
@@ -28,6 +30,7 @@ class Merger:
     _earlier: dict[str, dict[str, str]] = field(default_factory=dict)
 
     def take(self, arrival: Arrival) -> None:
+        """Store an arrival, merged with its stored copy. One that clashes with what is stored is added to `skipped`."""
         new, old = self._placed(arrival)
         id = new.dialogue.id
         if old and not _same_text(old, new) and not copies.differ_only_in_moves(old.dialogue, new.dialogue):
@@ -50,12 +53,13 @@ class Merger:
             self.skipped.append(Skipped(arrival.source, "already stored with another context or goal, which is kept"))
 
     def finish(self) -> None:
+        """Count the revised dialogues, and record what each file gave, so that a later ingest can tell corrections."""
         self.counts["revised"] = len(self._revised)
         for file, ids in self._readings.items():
             self.writer.add_readings(file_key(file), ids)
 
     def _placed(self, arrival: Arrival) -> tuple[Stored, Stored | None]:
-        """Under the id that it gets, with whatever is stored there."""
+        """Return the arrival under the id that it gets, with whatever is stored there."""
         given = arrival.new.dialogue
         old = self.writer.get(id := self.corrections.places.get((arrival.file, arrival.as_read), given.id))
         if arrival.may_rename and old and not _same_text(old, arrival.new):

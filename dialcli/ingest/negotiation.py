@@ -15,6 +15,8 @@ _DEAREST = 1e12
 
 @dataclass(frozen=True)
 class Event:
+    """An event is one side's message or formal move."""
+
     side: str
     """`buyer` or `seller`."""
     action: str
@@ -25,7 +27,7 @@ class Event:
 
 @dataclass(frozen=True)
 class Negotiation:
-    """Holds only what the buyer saw."""
+    """A negotiation holds a chat and its listing, but only what the buyer saw."""
 
     category: str
     title: str
@@ -39,7 +41,7 @@ class Negotiation:
 
 
 def to_dialogue(chat: Negotiation) -> Dialogue:
-    """Raises ValueError with the cause if the chat is of no use."""
+    """Return the chat as a dialogue whose goal is its outcome. Raise ValueError with the cause if it is of no use."""
     title, price, target = _tidy(chat.title), _usable(chat.price), _usable(chat.target)
     if not title or not chat.category.strip():
         raise ValueError("the listing has no title or no category")

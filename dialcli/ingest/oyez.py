@@ -61,7 +61,7 @@ class _Hearing(msgspec.Struct):
     title: str | None = None
 
 
-class _Event(msgspec.Struct):
+class _TimelineEvent(msgspec.Struct):
     event: str | None = None
     dates: list[float] | None = None
 
@@ -71,28 +71,35 @@ class _Case(msgspec.Struct):
     question: str | None = None
     facts_of_the_case: str | None = None
     conclusion: str | None = None
-    timeline: list[_Event | None] | None = None
+    timeline: list[_TimelineEvent | None] | None = None
 
 
 @dataclass(frozen=True)
 class FileName:
+    """An Oyez file's name gives its term, its docket and, unless it is the case file, its hearing's number."""
+
     term: int
     docket: str
     hearing: int | None
 
     @classmethod
     def parse(cls, name: str) -> "FileName | None":
+        """Return the parts of a name, ignoring any spaces in it, or None if Oyez does not name files so."""
         if not (match := _FILE_NAME.fullmatch("".join(name.split()))):
             return None
         return cls(int(match["term"]), match["docket"], int(match["hearing"]) if match["hearing"] else None)
 
     @property
     def stem(self) -> str:
+        """Return `TERM.DOCKET`, which a case file shares with its hearings."""
         return f"{self.term}.{self.docket}"
 
     @property
     def case(self) -> str:
-        """A docket that holds its year names one case, even if that is argued again in the next term."""
+        """Return the case's id: the docket if that is unique across terms, or else the stem.
+
+        A docket that holds its year names one case, even if that is argued again in the next term.
+        """
         return self.docket.replace("_", "-") if re.fullmatch(r"\d\d-\d+|\d+[-_]orig", self.docket) else self.stem
 
 
@@ -113,6 +120,8 @@ class _Waiting:
 
 
 class OyezReader(Reader):
+    """This reader joins each Oyez hearing to its case file, with the sitting Justices as the agent."""
+
     corpus = "oyez"
     task = "court"
     endings = (".json",)
@@ -125,9 +134,11 @@ class OyezReader(Reader):
         self._heard: set[str] = set()
 
     def recognises(self, file: File) -> bool:
+        """Tell whether the file is named as an Oyez case or hearing."""
         return FileName.parse(file.name) is not None
 
     def companions(self, path: Path) -> list[Path]:
+        """Return the case file beside a hearing, or the hearings beside a case file."""
         if not (name := FileName.parse(path.name)):
             return []
         beside = {other: FileName.parse(other.name) for other in sorted(path.parent.glob(f"{name.term}*"))}
@@ -138,6 +149,7 @@ class OyezReader(Reader):
         ]
 
     def feed(self, file: File) -> Iterator[Found | Skipped]:
+        """Take a case file or a hearing, and yield the case's waiting hearings once its case file has been read."""
         if not (name := FileName.parse(file.name)):
             yield Skipped(file.source, "an Oyez file is named TERM.DOCKET.json or TERM.DOCKET-tNN.json")
             return
@@ -157,6 +169,7 @@ class OyezReader(Reader):
             yield from (_read(waiting, case) for waiting in self._waiting.pop(name.stem, []))
 
     def finish(self) -> Iterator[Found | Skipped]:
+        """Yield the hearings that have no case file, without context or goal, and skip the cases with no hearing."""
         if self._waiting:
             progress.note(f"Read without a case file, so with no context or conclusion: {listed(self._waiting)}")
         for stem in list(self._waiting):

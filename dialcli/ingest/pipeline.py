@@ -1,23 +1,31 @@
 """Sources in, a stored corpus out."""
 
-from collections.abc import Mapping, Sequence
+import os
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 
 from dialcli import progress
+from dialcli.arguments import as_list
 from dialcli.dialogue import Dialogue
+from dialcli.errors import DialError, UsageError
 from dialcli.ingest.arrivals import Arrivals
 from dialcli.ingest.corrections import Corrections
-from dialcli.ingest.intake import Intake
+from dialcli.ingest.dialogue_lines import as_file
+from dialcli.ingest.intake import IN_MEMORY, Intake
 from dialcli.ingest.merging import Merger
 from dialcli.ingest.oyez import OyezReader
 from dialcli.ingest.scdb import SupremeCourtDatabase
-from dialcli.ingest.sources import Skipped
-from dialcli.tasks.loading import GivenTask
+from dialcli.ingest.skipped import note_skipped
+from dialcli.ingest.sources import File, Skipped
+from dialcli.ingest.transcripts.columns import parse_columns
+from dialcli.taskspec.loading import USUAL_BASE, GivenTask, load_task
 from dialcli.workspace import Workspace, removal
 from dialcli.workspace.corpus_writer import CorpusWriter
 from dialcli.workspace.entries import Corpus
 
+Source = str | os.PathLike[str] | Dialogue | Mapping[str, object]
+"""A file, a folder, a URL or a public data set; or a dialogue, which may be a dict as `export` writes it."""
 _NOTES = {
     "guessed": "The domains of {:,} dialogues were guessed by the shipped classifier; {why}.",
     "renamed": "Dialogues that have the id of another, and get a suffix: {:,}. If they correct those, add --replace.",
@@ -34,6 +42,8 @@ _NOTES = {
 
 @dataclass(frozen=True)
 class Ingested:
+    """This result holds the corpus as it is now stored, and what one ingest added, changed and skipped."""
+
     corpus: Corpus
     added: int
     merged: int
@@ -44,31 +54,38 @@ class Ingested:
     removed: int
 
 
-def ingest(
+def ingest_corpus(
     workspace: Workspace,
-    sources: Sequence[str],
+    sources: Source | Iterable[Source],
     *,
     corpus: str | None = None,
-    task: GivenTask | None = None,
+    task: str | os.PathLike[str] | None = None,
+    agent: str | Sequence[str] = (),
+    column: Mapping[str, str] | None = None,
     format: str | None = None,
-    scdb: str | None = None,
+    scdb: str | os.PathLike[str] | None = None,
     terms: range | None = None,
-    agents: Sequence[str] = (),
-    columns: Mapping[str, str] | None = None,
-    replacing: bool = False,
+    replace: bool = False,
 ) -> Ingested:
-    """All is read first, and then stored in one transaction, so a failure leaves the workspace as it was."""
+    """Read transcripts, or dialogues that are held in memory, into a corpus. The arguments are `dialcli ingest`'s.
+
+    All is read first, and then stored in one transaction, so a failure leaves the workspace as it was.
+    """
     workspace.require_writable()
-    store = workspace.corpora
-    intake = Intake(sources, store.tasks(), corpus, task.task if task else None, format, terms, agents, columns or {})
+    if corpus is not None and not corpus.strip():
+        raise UsageError("--corpus is empty. Give a name.")
+    store, given = workspace.corpora, given_task(os.fspath(task)) if task else None
+    columns = parse_columns([f"{role}={name}" for role, name in (column or {}).items()])
+    readable = _readable(workspace, sources, corpus)
+    intake = Intake(readable, workspace, corpus, given.task if given else None, format, terms, as_list(agent), columns)
     with closing(Arrivals(workspace.folder)) as arrivals:
-        guessed = _read(intake, arrivals, SupremeCourtDatabase(scdb) if scdb else None)
+        guessed = _read(intake, arrivals, SupremeCourtDatabase(os.fspath(scdb)) if scdb else None)
         name = intake.corpus
         assert name
         with workspace.database.transaction():
             writer = CorpusWriter(workspace.database, name, intake.held[name])
             before = set(writer.digests())
-            stale = Corrections(writer, arrivals.by_file, intake.passed_over, intake.faults, replacing=replacing)
+            stale = Corrections(writer, arrivals.by_file, intake.passed_over, intake.faults, replacing=replace)
             for id in stale.replaced | stale.dropped:
                 writer.delete(id)
             merger = Merger(writer, stale, intake.skipped)
@@ -77,8 +94,8 @@ def ingest(
             merger.finish()
             if writer.withdrawn:
                 writer.forget_what_was_made()
-            if task and task.text:
-                store.set_task(name, task.stored_in(workspace))
+            if given and given.text:
+                store.set_task(name, given.stored_in(workspace))
             splits = store.assign_splits(name)
             stored = store.get(name)
     counts = {"guessed": guessed, **merger.counts, "replaced": len(stale.replaced), "dropped": len(stale.dropped)}
@@ -91,9 +108,37 @@ def ingest(
         workspace.database.erase_deleted()
     for note in notes:
         progress.note(note)
+    note_skipped(intake.skipped)
     added = max(0, len(stored.entries) - len(before - stale.dropped))
     merged = merger.taken.total() - len(merger.taken)
     return Ingested(stored, added, merged, intake.skipped, notes, len(stale.replaced), len(stale.dropped))
+
+
+def given_task(name: str) -> GivenTask:
+    """Return the task that `--task` names, with its settings checked too."""
+    given = GivenTask.named(name)
+    # The methods know their settings, and take seconds to load.
+    if given.task.settings != load_task(given.task.extends).settings:
+        from dialcli.methods.config import check_settings
+
+        try:
+            check_settings(given.task)
+        except DialError as error:
+            raise DialError(f"{name}: {error}") from error
+    return given
+
+
+def _readable(workspace: Workspace, sources: Source | Iterable[Source], corpus: str | None) -> list[str | File]:
+    if hasattr(sources, "to_csv"):
+        raise UsageError("A data frame is no source. Save it as CSV and give the path, or make Dialogues of it.")
+    every = [sources] if isinstance(sources, str | os.PathLike | Dialogue | Mapping) else list(sources)
+    readable: list[str | File] = [os.fspath(each) for each in every if isinstance(each, str | os.PathLike)]
+    if held := [each for each in every if not isinstance(each, str | os.PathLike)]:
+        usual = workspace.corpora.tasks().get(corpus or IN_MEMORY, USUAL_BASE)
+        readable.append(as_file(held, load_task(usual, workspace).extends))
+    if not readable:
+        raise UsageError("There is nothing to ingest. Give a file or a dialogue.")
+    return readable
 
 
 def _read(intake: Intake, arrivals: Arrivals, database: SupremeCourtDatabase | None) -> int:

@@ -14,7 +14,9 @@ _WORDS_A_TURN = 40
 
 
 @dataclass(frozen=True)
-class Speaker:
+class SpeakerCount:
+    """A speaker count says how many turns one speaker has in one role."""
+
     name: str
     role: Role | None
     """None in dialogues where no agent was found."""
@@ -23,6 +25,8 @@ class Speaker:
 
 @dataclass(frozen=True)
 class Preview:
+    """A preview sums up what an ingest would read, and shows the first turns of one dialogue."""
+
     corpus: str | None
     task: str | None
     formats: list[str]
@@ -32,13 +36,14 @@ class Preview:
     """The agent's turns that would be learnt from."""
     fields: dict[str, int]
     """How many dialogues have a goal, a context, a domain and a date."""
-    speakers: list[Speaker]
+    speakers: list[SpeakerCount]
     first_turns: list[Turn]
     skipped: list[Skipped]
     notes: list[str]
 
 
 def preview(intake: Intake) -> Preview:
+    """Read all of an intake's sources and sum them up, storing nothing."""
     speakers, counts, first = Counter[tuple[str, Role | None]](), Counter[str](), list[Taken]()
     fields, formats = dict.fromkeys(("goal", "context", "domain", "date"), 0), set[type]()
     for taken in intake:
@@ -57,7 +62,7 @@ def preview(intake: Intake) -> Preview:
         counts["turns"],
         counts["moves"],
         fields,
-        [Speaker(name, role, turns) for (name, role), turns in speakers.most_common()],
+        [SpeakerCount(name, role, turns) for (name, role), turns in speakers.most_common()],
         [
             Turn(turn.role, speech.abridged(turn.text, _WORDS_A_TURN), turn.speaker)
             for turn in (shown.dialogue.turns[:_FIRST_TURNS] if shown else ())

@@ -18,6 +18,8 @@ _UNSEEN = re.compile(r"\ufeff|\x1b\[[\d;]*m")
 
 @dataclass(frozen=True)
 class Found:
+    """This result holds a dialogue as its reader gives it, with the place where it was found."""
+
     source: str
     dialogue: Dialogue
     task: str | None = None
@@ -27,7 +29,7 @@ class Found:
 
 
 class Reader:
-    """Is fed files in any order, and yields dialogues as soon as they are whole."""
+    """A reader is fed one format's files in any order, and yields dialogues as soon as they are whole."""
 
     corpus: str | None = None
     """The data set's name, if the format has just one."""
@@ -38,21 +40,26 @@ class Reader:
     endings: tuple[str, ...]
 
     def __init__(self, columns: Mapping[str, str] | None = None) -> None:
-        """`columns` are the user's names for those of a table, by role."""
+        """Keep `columns`, the user's names for those of a table, by role."""
         self.columns = dict(columns or {})
 
     def recognises(self, file: File) -> bool:
+        """Tell whether the file seems to be in this format."""
         raise NotImplementedError
 
     def feed(self, file: File) -> Iterator[Found | Skipped]:
-        """A `DialError` skips the rest of the file, and goes on from its name."""
+        """Yield the dialogues that this file completes, and whatever is skipped.
+
+        A `DialError` skips the rest of the file, and its message goes on from the file's name.
+        """
         raise NotImplementedError
 
     def may_adopt(self, file: File) -> bool:
-        """Whether it could belong with one of this format. Such a file waits until all others have been fed."""
+        """Tell whether the file could belong with one of this format. Such a file waits until all others are fed."""
         return False
 
     def adopts(self, file: File) -> bool:
+        """Take a waiting file if it belongs with one that was fed, and tell whether it did."""
         return False
 
     def finish(self) -> Iterator[Found | Skipped]:
@@ -60,25 +67,24 @@ class Reader:
         return iter(())
 
     def companions(self, path: Path) -> list[Path]:
-        """The files beside `path` that it needs in order to be whole."""
+        """Return the files beside `path` that it needs in order to be whole."""
         return []
 
 
 @lru_cache(maxsize=1)
 def text_of(file: File) -> str:
-    """Cached, as several readers look at a file before one takes it."""
+    """Return a file's text in NFC, without byte order marks or a terminal's colours.
+
+    It is cached, as several readers look at a file before one takes it.
+    """
     return _UNSEEN.sub("", unicodedata.normalize("NFC", as_text(file.data)))
 
 
 def domain_name(text: str) -> str:
+    """Return the text as domains are spelt: in lower case, with hyphens for spaces."""
     return "-".join(text.lower().split())
 
 
 def beginning(file: File, size: int = 1 << 16) -> str:
-    """Enough text to tell a format by. It may end within a character."""
+    """Return enough of a file's text to tell its format by. A character that is cut in two is left out."""
     return file.data[:size].decode(json.detect_encoding(file.data), "ignore")
-
-
-def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
-    """The lines that are not blank. `splitlines` would also break at marks that may stand within a turn."""
-    return ((number, line) for number, line in enumerate(re.split(r"\r\n?|\n", text), start=1) if line.strip())

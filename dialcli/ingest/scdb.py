@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 
 from dialcli.dialogue import Dialogue
+from dialcli.documents.tables import NoHeader, find_table
 from dialcli.errors import DialError
 from dialcli.files import as_text
 from dialcli.ingest.sources import File, Skipped, whole
-from dialcli.ingest.tables import NoHeader, find_table
 
 _ISSUES = {
     "ip": (80180, 80190, 80200, 80210),
@@ -33,11 +33,12 @@ _COLUMNS = ("term", "docket", "issue", "issuearea")
 
 
 def domain_of(issue: int, area: int) -> str:
+    """Return the domain for an issue code, or else for its issue area, or else `others`."""
     return _BY_ISSUE.get(issue) or _BY_AREA.get(area, "others")
 
 
 def docket_key(docket: str) -> str:
-    """One spelling for `14\u201395`, `14-95 `, and for `No. 137, Orig.`, `137_orig`, `22O137`."""
+    """Return one spelling for `14\u201395` and `14-95 `, and one for `No. 137, Orig.`, `137_orig` and `22O137`."""
     text = docket.strip().upper()
     if original := re.fullmatch(r"22O(\d+)", text) or re.search(r"(\d+)[\W_]*ORIG", text):
         return f"{original[1]}-ORIG"
@@ -45,6 +46,8 @@ def docket_key(docket: str) -> str:
 
 
 class SupremeCourtDatabase:
+    """The database gives each case's domain by term and docket, from the case-centred CSV at a path or a URL."""
+
     def __init__(self, source: str) -> None:
         self._domains: dict[tuple[int, str], str] = {}
         for file in whole(source, lambda path: path.suffix.lower() == ".csv"):
@@ -60,6 +63,7 @@ class SupremeCourtDatabase:
             )
 
     def domain(self, dialogue: Dialogue) -> str | None:
+        """Return the domain of the case that the dialogue's Oyez-style id names, or None if it is not covered."""
         if not (match := re.fullmatch(r"(\d{4})\.(.+?)(?:-t\d+)?", dialogue.id)):
             return None
         term, docket = int(match[1]), docket_key(match[2])

@@ -37,6 +37,8 @@ Wanted = Callable[[PurePosixPath], bool]
 
 @dataclass(frozen=True)
 class File:
+    """A file holds its bytes in memory, whether they came from a disk, an archive or a download."""
+
     source: str
     """Where it is, as shown to the user."""
     name: str
@@ -44,28 +46,36 @@ class File:
 
     @property
     def suffix(self) -> str:
+        """Return the name's last ending in lower case, with its dot."""
         return PurePosixPath(self.name).suffix.lower()
 
     @property
     def stem(self) -> str:
+        """Return the name without its last ending."""
         return PurePosixPath(self.name).stem
 
     @property
     def folder(self) -> str:
+        """Return the source without the name, which the files of one folder share, also within an archive."""
         return self.source.removesuffix(self.name)
 
 
 @dataclass(frozen=True)
 class Skipped:
+    """A skipped item is a file, row or dialogue that was not taken, with the reason to show the user."""
+
     source: str
     reason: str
 
 
 def is_url(source: str) -> bool:
+    """Tell whether the source is an HTTP or HTTPS address."""
     return source.startswith(("http://", "https://"))
 
 
 class CutShort(DialError):
+    """This error says that a source could not be read to its end, so that nothing was stored."""
+
     def __init__(self, source: str, cause: object, remedy: str = "Check it, or fetch it again") -> None:
         self.source, self.cause = source, cause
         super().__init__(f"{source} cannot be read to its end: {cause}. Nothing was stored. {remedy}.")

@@ -18,4 +18,5 @@ _PARTS: dict[str, Split] = {
 
 
 def named_in(file_name: str) -> Split | None:
+    """Return the split that a word of the name stands for, such as `dev` for validation, or None."""
     return next((_PARTS[word] for word in re.findall("[a-z]+", file_name.lower()) if word in _PARTS), None)

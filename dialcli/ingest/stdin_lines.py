@@ -26,12 +26,13 @@ class _TurnLine(msgspec.Struct):
 
 
 def read_choices(lines: Iterable[bytes]) -> Iterator[Choice]:
+    """Yield each line's state and candidates. A line that cannot be read is an error."""
     for line in _read(lines, _ChoiceLine, f'{{"context": "...", {_HISTORY}, "candidates": ["...", "..."]}}'):
         yield Choice(State(line.context or "", line.history), line.candidates)
 
 
 def read_turns_to_label(lines: Iterable[bytes]) -> Iterator[tuple[Turn, ...]]:
-    """For each line its history, then the agent's turn, then the reply."""
+    """Yield for each line its history, then the agent's turn, then the reply, which may be empty."""
     for line in _read(lines, _TurnLine, f'{{{_HISTORY}, "text": "...", "reply": "..."}}'):
         yield (*(line.history or ()), Turn("agent", line.text), Turn("partner", line.reply or ""))
 

@@ -31,6 +31,8 @@ _CHECKSUM_BYTES = 4
 
 @dataclass(frozen=True)
 class Schedule:
+    """A schedule sets how `optimise` trains: its steps, batches, learning rate, target updates and snapshots."""
+
     steps: int
     batch: int
     learning_rate: Callable[[float], float]
@@ -93,10 +95,12 @@ def optimise(
 
 
 def flattened(groups: dict[str, Weights]) -> Weights:
+    """Return groups of weights as one dictionary with keys "group/name", as safetensors needs."""
     return {f"{group}/{name}": value for group, weights in groups.items() for name, value in weights.items()}
 
 
 def grouped(tensors: Weights) -> dict[str, Weights]:
+    """Split keys "group/name" back into groups of weights, undoing `flattened`."""
     groups: dict[str, Weights] = {}
     for key, value in tensors.items():
         group, name = key.split("/")
@@ -105,6 +109,7 @@ def grouped(tensors: Weights) -> dict[str, Weights]:
 
 
 def numbered(prefix: str, groups: dict[str, Weights]) -> list[Weights]:
+    """Return the groups that are named by the prefix and a number, in order from 0."""
     return [groups[f"{prefix}{number}"] for number in range(sum(name.startswith(prefix) for name in groups))]
 
 

@@ -8,8 +8,9 @@ _HEAVIEST_WEIGHT = 50
 def doubly_robust(
     policy: np.ndarray, logged: np.ndarray, rewards: np.ndarray, propensities: np.ndarray, expected: np.ndarray
 ) -> np.ndarray:
-    """An estimate for each state. It is unbiased if either `propensities` or `expected` is right.
+    """Return the doubly robust estimate of the policy's reward in each state.
 
+    It is unbiased if either `propensities` or `expected` is right, apart from the cap on importance weights.
     `policy`, `propensities` and `expected` are [state, action].
     """
     rows = np.arange(len(logged))

@@ -9,7 +9,10 @@ from dialcli.metrics.intervals import Estimate, bootstrapped
 
 
 def interval_alpha(units: Iterable[Sequence[float]]) -> float | None:
-    """Krippendorff's alpha, from the scores of each unit. None if no unit has two, or if all of those are equal."""
+    """Return Krippendorff's alpha for interval data, from the scores of each unit.
+
+    It is None if no unit has two scores, or if all of those are equal.
+    """
     shared = [np.array(scores, float) for scores in units if len(scores) > 1]
     if not shared or not np.ptp(pooled := np.concatenate(shared)):
         return None
@@ -19,7 +22,7 @@ def interval_alpha(units: Iterable[Sequence[float]]) -> float | None:
 
 
 def spearman(first: np.ndarray, second: np.ndarray, clusters: Sequence[str]) -> Estimate | None:
-    """The rank correlation. None if either side never varies."""
+    """Return the rank correlation, with an interval from resampling clusters, or None if either side never varies."""
     if not (np.ptp(first) and np.ptp(second)):
         return None
     members = [np.flatnonzero(np.array(clusters) == cluster) for cluster in sorted(set(clusters))]

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from dialcli import speech
 from dialcli.rehearsal.record import Entry
-from dialcli.tasks import Task
-from dialcli.tasks.moot import Signs, sign
+from dialcli.taskspec.moot import Signs, sign
+from dialcli.taskspec.task import Task
 
 _WORDS_A_SECOND = 2.5
 _SAYS_ON_WHAT = 10
@@ -15,6 +15,8 @@ _FAULTS = {"evasive": "The bench did not hear an answer.", "off_topic": "The ben
 
 @dataclass(frozen=True)
 class Remark:
+    """A remark points to words of an answer that are worth a second look, and says why."""
+
     note: str
     words: str
     """The part of the answer that it is about."""
@@ -23,6 +25,8 @@ class Remark:
 
 @dataclass(frozen=True)
 class Answer:
+    """An answer is one of counsel's turns, with the question before it and the bench's reply, if there is one."""
+
     question: Entry
     entry: Entry
     reply: Entry | None
@@ -30,6 +34,7 @@ class Answer:
 
     @property
     def concession(self) -> Remark | None:
+        """Return a remark if the wording or the classifier suggests that the answer gives something up."""
         signs = self.task.moot.signs
         if said := conceded_in(self._sentences, signs):
             return Remark("These words may give something up.", said)
@@ -41,31 +46,38 @@ class Answer:
 
     @property
     def dodge(self) -> Remark | None:
+        """Return a remark if the bench heard an evasion or another subject, or the classifier read it as evasive."""
         if self._heard in _FAULTS:
             return Remark(_FAULTS[self._heard], self._start)
         return Remark("The classifier read this as evasive.", self._start) if self.entry.label == "evasive" else None
 
     @property
     def contradiction(self) -> Remark | None:
+        """Return a remark, with the bench's reply, if the bench heard a contradiction."""
         note = "The bench heard two of your sentences as being at odds."
         return Remark(note, self._start, self.reply) if self._heard == "contradiction" else None
 
     @property
     def length(self) -> Remark | None:
+        """Return a remark if the answer is over the task's length in words, or was cut off."""
         words = len(self.entry.text.split())
         if words <= self.task.moot.long_answer and not self.entry.cut_off:
             return None
         note = f"{words} words, about {words / _WORDS_A_SECOND:.0f} seconds aloud."
-        return Remark(note + " The bench cut in." * self.entry.cut_off, speech.abridged(self.entry.text, 60))
+        if self.entry.cut_off:
+            note += " The bench cut in."
+        return Remark(note, speech.abridged(self.entry.text, 60))
 
     @property
     def late_start(self) -> Remark | None:
+        """Return a remark if the answer begins with a preamble, or without the yes or no that was called for."""
         if sign(self.task.moot.signs.stalling).match(self._first_words):
             return Remark("It began with a preamble.", self._sentences[0])
         return Remark("The question called for a yes or a no.", self._sentences[0]) if self.lacks_yes_or_no else None
 
     @property
     def lacks_yes_or_no(self) -> bool:
+        """Tell whether the question called for a yes or a no, and the answer's first sentence gives neither."""
         signs, asked = self.task.moot.signs, speech.sentences(self.question.text)[-1]
         return bool(sign(signs.yes_or_no).search(asked)) and not sign(signs.answering).search(self._first_words)
 
@@ -88,7 +100,10 @@ class Answer:
 
 
 def conceded_in(sentences: Sequence[str], signs: Signs, *, outright: bool = False) -> str | None:
-    """The first sentence that gives way; a short one comes with the next, which says on what."""
+    """Return the first sentence that concedes, if any; a short one comes with the next, which says on what.
+
+    With `outright`, mere agreement does not count.
+    """
     giving = sign(signs.conceding if outright else f"{signs.conceding}|{signs.agreeing}")
     for number, sentence in enumerate(sentences):
         marked, found = giving.subn("<>", _plain(sentence), count=1)
@@ -98,7 +113,7 @@ def conceded_in(sentences: Sequence[str], signs: Signs, *, outright: bool = Fals
 
 
 def answers(turns: Sequence[Entry], task: Task) -> Iterator[Answer]:
-    """The opening answers no question, and is left out."""
+    """Yield each of counsel's answers. The opening answers no question, and is left out."""
     for number in range(2, len(turns), 2):
         yield Answer(turns[number - 1], turns[number], next(iter(turns[number + 1 :]), None), task)
 

@@ -6,19 +6,17 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from operator import attrgetter
-from typing import TYPE_CHECKING
 
 from dialcli.dialogue import Source
 from dialcli.rehearsal.answers import Answer, Remark, answers
 from dialcli.rehearsal.clock import minutes_and_seconds
-from dialcli.rehearsal.questions import hardest
+from dialcli.rehearsal.moot.questions import hardest
+from dialcli.rehearsal.moot.wording import cue_for
 from dialcli.rehearsal.reasons import behaviour_of
 from dialcli.rehearsal.record import Entry, Issue, quoted_in
 from dialcli.rehearsal.session import Rehearsal
-from dialcli.rehearsal.wording import cue_for
-
-if TYPE_CHECKING:
-    from dialcli.games.game import Match
+from dialcli.taskspec.game import Game
+from dialcli.taskspec.inquiry import InquiryTask
 
 CAUTION = "These are things to look at, not verdicts: they come from a small classifier and from your wording."
 _NOT_REACHED = 5
@@ -33,18 +31,24 @@ _REMARKS = {
 
 @dataclass(frozen=True)
 class Quote:
+    """A quote holds words from a turn or a brief, and says where they come from."""
+
     origin: str
     text: str
 
 
 @dataclass(frozen=True)
 class Item:
+    """An item is one finding of a debrief, with the quotes that it rests on."""
+
     note: str
     quotes: list[Quote]
 
 
 @dataclass(frozen=True)
 class Part:
+    """A part lists the findings of one kind under a title."""
+
     name: str
     title: str
     items: list[Item]
@@ -52,6 +56,8 @@ class Part:
 
 @dataclass(frozen=True)
 class Figure:
+    """A figure is a named value of this rehearsal, beside that of the previous one if there is one."""
+
     name: str
     now: str
     last_time: str | None
@@ -59,7 +65,7 @@ class Figure:
 
 @dataclass(frozen=True)
 class Glance:
-    """One answer."""
+    """A glance sums up one answer for the overview: when it was given, its length and the parts that remark on it."""
 
     at: str
     words: int
@@ -69,6 +75,8 @@ class Glance:
 
 @dataclass(frozen=True)
 class Debrief:
+    """A debrief holds a rehearsal's figures, findings and transcript, ready for the screen or for export."""
+
     id: int | None
     title: str
     about: str
@@ -79,15 +87,21 @@ class Debrief:
     transcript: list[Quote]
     caution: str = CAUTION
 
+    @property
+    def is_compared(self) -> bool:
+        """Tell whether the figures have those of an earlier rehearsal beside them."""
+        return any(figure.last_time is not None for figure in self.figures)
+
 
 def debrief(rehearsal: Rehearsal) -> Debrief:
-    if rehearsal.match:
-        return _of_match(rehearsal, rehearsal.match)
+    """Build the debrief that suits the rehearsal's task: a game, a hearing or an everyday conversation."""
+    if rehearsal.game:
+        return _of_game(rehearsal, rehearsal.game)
     return _of_hearing(rehearsal) if rehearsal.task.is_hearing else _of_conversation(rehearsal)
 
 
 def _of_conversation(rehearsal: Rehearsal) -> Debrief:
-    """The user is not on trial here, so it tells only what the agent did."""
+    """The user is not being assessed here, so it tells only what the agent did."""
     chosen = Counter(filter(None, map(behaviour_of, rehearsal.turns)))
     figures = [Figure(f"Replies: {name}", str(count), None) for name, count in chosen.most_common()]
     acts = Counter(turn.move.act for turn in rehearsal.turns if turn.move and turn.move.act and not chosen)
@@ -98,9 +112,9 @@ def _of_conversation(rehearsal: Rehearsal) -> Debrief:
     )
 
 
-def _of_match(rehearsal: Rehearsal, match: "Match") -> Debrief:
-    (now, findings), previous, turns = match.review(rehearsal.state), rehearsal.previous(), rehearsal.turns
-    then = match.review(previous.state)[0] if previous else {}
+def _of_game(rehearsal: Rehearsal, game: Game) -> Debrief:
+    (now, findings), previous, turns = game.review(rehearsal.state), rehearsal.previous(), rehearsal.turns
+    then = game.review(previous.state)[0] if previous else {}
     items = defaultdict(list)
     for each in findings:
         items[each.part].append(Item(each.note, [_said(turns[number]) for number in each.turns]))
@@ -156,11 +170,11 @@ def _remarked(given: list[Answer], remark_on: Callable[[Answer], Remark | None])
 
 
 def _not_reached(rehearsal: Rehearsal) -> Iterator[Item]:
-    said, chance = list[str](), random.Random(0)
+    said, rng = list[str](), random.Random(0)
     for issue, point in islice(hardest(rehearsal.matter.issues, quoted_in(rehearsal.turns)), _NOT_REACHED):
-        ready = cue_for(point, point.stance, rehearsal.task, said, chance, improvise=False).ready
+        ready = cue_for(point, point.stance, InquiryTask.of(rehearsal.task), said, rng, improvise=False).ready
         hot = max(rehearsal.task.moot.heats.values(), key=attrgetter("opposing")).leaning
-        said.append(chance.choices(list(ready.values()), [hot.get(act, 1) ** 2 for act in ready])[0][0])
+        said.append(rng.choices(list(ready.values()), [hot.get(act, 1) ** 2 for act in ready])[0][0])
         yield Item(issue.title, [Quote(point.source.citation, said[-1])])
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from dialcli.rehearsal.record import Entry
 from dialcli.rehearsal.session import Rehearsal
-from dialcli.tasks.steering import NONE
+from dialcli.taskspec.prompt_actions import NONE
 
 _HEARD = {
     "evasive": "an evasive answer",
@@ -15,17 +15,17 @@ _HEARD = {
 
 
 def behaviour_of(turn: Entry) -> str:
-    """What the language model was prompted to do, where that is the act."""
+    """Return what the language model was prompted to do, where that is the act, or else an empty string."""
     if not (turn.move and turn.move.behaviours):
         return ""
     return ", ".join(choice for choice in turn.move.behaviours.values() if choice != NONE) or "no prompt"
 
 
 def reasons(rehearsal: Rehearsal, turn: Entry) -> Iterator[tuple[str, str, str]]:
-    """Rows of a heading, a fact and its detail."""
+    """Yield the agent's reasons for a turn, as rows of a heading, a fact and its detail."""
     if (move := turn.move) is None:
         return
-    known = rehearsal.task.repertoire
+    task = rehearsal.task
     if move.heard:
         yield "Heard", _HEARD[move.heard], ""
     if move.behaviours:
@@ -33,9 +33,9 @@ def reasons(rehearsal: Rehearsal, turn: Entry) -> Iterator[tuple[str, str, str]]
         for dimension, choice in move.behaviours.items():
             yield dimension.capitalize(), choice, ""
     elif move.appraisal:
-        yield "Appraisal", move.appraisal, known.appraisals[move.appraisal]
+        yield "Appraisal", move.appraisal, task.meaning_of(move.appraisal)
     if move.act and not move.behaviours:
-        yield "Act", move.act.replace("_", " "), known.acts[move.act].does if move.act in known.acts else ""
+        yield "Act", move.act.replace("_", " "), task.meaning_of(move.act)
     for number in turn.issues:
         yield "Issue", rehearsal.matter.issues[number].title, ""
     for source in move.sources:

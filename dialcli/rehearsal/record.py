@@ -11,7 +11,7 @@ Stance = Literal["theirs", "record", "ours", "granted"]
 
 @dataclass(frozen=True)
 class Point:
-    """A sentence of a brief that can be put to counsel."""
+    """A point is a sentence of a brief that can be put to counsel."""
 
     source: Source
     stance: Stance
@@ -22,11 +22,14 @@ class Point:
 
     @property
     def opposing(self) -> bool:
+        """Tell whether the point comes from the other side's argument or from its account of the facts."""
         return self.stance in ("theirs", "record")
 
 
 @dataclass(frozen=True)
 class Issue:
+    """An issue gathers the points that the briefs make on one subject."""
+
     title: str
     points: tuple[Point, ...]
     """The hardest first, and each as unlike those before it as may be."""
@@ -34,11 +37,14 @@ class Issue:
     """Its share of the briefs."""
 
     def unasked(self, quoted: Collection[str]) -> list[Point]:
+        """Return the points whose sentences are not among those quoted, the hardest first."""
         return [point for point in self.points if point.source.quote not in quoted]
 
 
 @dataclass(frozen=True)
 class Filing:
+    """A filing records which brief was given and whose it is, without its text."""
+
     file: str
     pages: int
     ours: bool
@@ -46,7 +52,7 @@ class Filing:
 
 @dataclass(frozen=True)
 class Matter:
-    """The case, with as much of its briefs as a rehearsal needs: it does not open their files again."""
+    """A matter is the case, with as much of its briefs as a rehearsal needs: it does not open their files again."""
 
     key: str
     """The same for every rehearsal of one side of one case."""
@@ -62,6 +68,8 @@ class Matter:
 
 @dataclass(frozen=True)
 class Rules:
+    """The rules say how a rehearsal is run: its task, agent, language model, seed, bench and time limit."""
+
     task: str
     agent: str
     llm: str
@@ -76,6 +84,8 @@ class Rules:
 
 @dataclass(frozen=True)
 class Setup:
+    """A setup holds all that is settled before a rehearsal's first turn."""
+
     matter: Matter
     rules: Rules
     sources: tuple[str, ...] = ()
@@ -84,7 +94,7 @@ class Setup:
 
 @dataclass(frozen=True)
 class Entry:
-    """A turn of either side."""
+    """An entry is a stored turn of either side."""
 
     role: Role
     text: str
@@ -102,9 +112,10 @@ class Entry:
 
 
 def quoted_in(turns: Iterable[Entry]) -> set[str]:
-    """The sentences of the briefs that were put to counsel."""
+    """Return the sentences of the briefs that were put to counsel in these turns."""
     return {source.quote for turn in turns if turn.move and not turn.move.focus for source in turn.move.sources}
 
 
 def state_of(matter: Matter, turns: Iterable[Entry]) -> State:
+    """Return the state that an agent sees: the matter's context, and the turns, each on one line."""
     return State(matter.context, tuple(Turn(turn.role, " ".join(turn.text.split())) for turn in turns))

@@ -11,7 +11,7 @@ from dialcli.files import staged
 
 @contextmanager
 def figure_at(path: Path, size: tuple[float, float] = (7.2, 4)) -> Iterator[Figure]:
-    """Whatever is drawn with a label gets into the legend."""
+    """Yield a figure to draw on, and then save it. Whatever is drawn with a label gets into the legend."""
     yield (figure := Figure(figsize=size, layout="constrained"))
     for axes in figure.axes:
         axes.spines[["top", "right"]].set_visible(False)

@@ -1,6 +1,1 @@
-"""All that is particular to a kind of conversation: a folder of TOML files here, or a user's file that extends one."""
-
-from dialcli.tasks.loading import load_task
-from dialcli.tasks.task import Task
-
-__all__ = ["Task", "load_task"]
+"""All that is particular to a task: a folder of TOML for each, and a folder of code for each kind."""

@@ -14,69 +14,78 @@ from textual.widgets import Footer, Static
 
 from dialcli.errors import DialError
 from dialcli.progress import printable
-from dialcli.rehearsal.backstage import Backstage
-from dialcli.rehearsal.matter import Papers
+from dialcli.rehearsal.case import Papers
 from dialcli.rehearsal.record import Rules, Setup
+from dialcli.rehearsal.resources import Resources
 from dialcli.rehearsal.session import Rehearsal
-from dialcli.tasks import load_task
 from dialcli.tui.choosing import ChoosingScreen
 from dialcli.tui.look import THEME, literal
 from dialcli.tui.moot import MootScreen
-from dialcli.tui.offstage import Offstage
 from dialcli.tui.setup import SetupScreen
-from dialcli.workspace.rehearsals import RehearsalStore
+from dialcli.tui.workers import WorkerThread
+from dialcli.workspace import Workspace
 
 
 class WaitingScreen(Screen[None]):
-    def __init__(self, offstage: Offstage, privacy: str) -> None:
+    """This screen shows the worker's progress and the privacy notice while no other screen is up."""
+
+    def __init__(self, worker: WorkerThread, privacy: str) -> None:
         super().__init__()
-        self._offstage, self._privacy = offstage, privacy
+        self._worker, self._privacy = worker, privacy
 
     def compose(self) -> ComposeResult:
+        """Lay out the status line above the privacy notice."""
         yield Static(id="waiting")
         yield Static(literal(self._privacy), classes="aside")
         yield Footer(compact=True)
 
     def on_mount(self) -> None:
-        self.set_interval(0.1, lambda: self.query_one("#waiting", Static).update(self._offstage.status()))
+        """Redraw the worker's status ten times a second."""
+        self.set_interval(0.1, lambda: self.query_one("#waiting", Static).update(self._worker.status()))
 
 
 class ChatApp(App[None]):
+    """The chat app takes the user from choosing a case to rehearsing it, and keeps in `failure` what stopped it."""
+
     CSS_PATH = "chat.tcss"
     ENABLE_COMMAND_PALETTE = False
     BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+q", "quit", "Quit", priority=True)]
 
     def __init__(
         self,
-        backstage: Backstage,
+        resources: Resources,
         papers: Papers,
         rules: Rules,
-        store: RehearsalStore | None,
+        store: Workspace | None,
         rehearsal: Rehearsal | None = None,
         *,
         explain: bool = False,
         briefs: Sequence[Path] = (),
     ) -> None:
-        """`briefs` are read once the first screen is up."""
+        """The rehearsal is saved in `store`, if there is one. `briefs` are read once the first screen is up."""
         super().__init__()
         self.rehearsal = rehearsal
         self.failure: DialError | None = None
-        self._backstage, self._papers, self._rules, self._store = backstage, papers, rules, store
-        self._explain, self._briefs, self._offstage = explain, briefs, Offstage()
-        self._privacy = backstage.privacy
+        self._resources, self._papers, self._rules, self._store = resources, papers, rules, store
+        self._explain, self._briefs, self._worker = explain, briefs, WorkerThread()
+        self._chat_task, self._privacy = resources.task(rules), resources.privacy
         self.register_theme(THEME)
         self.theme = THEME.name
 
     def get_default_screen(self) -> Screen[None]:
-        return WaitingScreen(self._offstage, self._privacy)
+        """Return the waiting screen, which lies beneath all the others."""
+        return WaitingScreen(self._worker, self._privacy)
 
     def on_mount(self) -> None:
+        """Begin the steps that lead to the rehearsal: reading briefs, choosing, checking and loading the agent."""
         self._convene()
 
     def on_unmount(self) -> None:
-        self._offstage.close()
+        """Shut the worker thread down."""
+        self._worker.close()
 
     def complain(self, error: Exception) -> None:
+        """Show an error as a notification, with advice on paths and disk space unless it is a `DialError`."""
         remedy = "" if isinstance(error, DialError) else ". Check the path, its permissions and the free space."
         self.notify(printable(f"{error}{remedy}"), severity="error", markup=False, timeout=15)
 
@@ -85,21 +94,21 @@ class ChatApp(App[None]):
         try:
             if self._briefs:
                 read = partial(self._papers.with_briefs, self._briefs)
-                self._papers = await self._offstage.run(read, "Reading the briefs")
-            if not (self.rehearsal or load_task(self._rules.task).moot.has_case):
-                self.rehearsal = Rehearsal(await self._prepare(), self._store)
+                self._papers = await self._worker.run(read, "Reading the briefs")
+            if not (self.rehearsal or self._chat_task.moot.has_case):
+                self.rehearsal = Rehearsal(await self._prepare(), self._chat_task, self._store)
             if not (self.rehearsal or self._papers.briefs or self._papers.case or self._papers.question):
                 await self._choose()
-            self.rehearsal = rehearsal = self.rehearsal or Rehearsal(await self._settle(), self._store)
-            host = await self._offstage.run(partial(self._backstage.host, rehearsal.setup), "Loading the agent")
+            self.rehearsal = rehearsal = self.rehearsal or Rehearsal(await self._settle(), self._chat_task, self._store)
+            host = await self._worker.run(partial(self._resources.host, rehearsal.setup), "Loading the agent")
         except DialError as error:
             self.failure = error
             self.exit()
         else:
-            await self.push_screen(MootScreen(rehearsal, host, self._offstage, self.complain, explain=self._explain))
+            await self.push_screen(MootScreen(rehearsal, host, self._worker, self.complain, explain=self._explain))
 
     async def _choose(self) -> None:
-        screen = ChoosingScreen(self._backstage, self._papers, load_task(self._rules.task), self._store, self._offstage)
+        screen = ChoosingScreen(self._resources, self._papers, self._chat_task, self._store, self._worker)
         chosen = await self.push_screen_wait(screen)
         if isinstance(chosen, Rehearsal):
             self.rehearsal = chosen
@@ -110,7 +119,7 @@ class ChatApp(App[None]):
         self.run_worker(self._warm_up(self._papers, self._rules))
         while True:
             self._papers, self._rules = await self.push_screen_wait(
-                SetupScreen(self._papers, self._rules, self._privacy)
+                SetupScreen(self._papers, self._rules, self._chat_task, self._privacy)
             )
             try:
                 return await self._prepare()
@@ -118,11 +127,11 @@ class ChatApp(App[None]):
                 self.complain(error)
 
     async def _prepare(self) -> Setup:
-        return await self._offstage.run(partial(self._backstage.prepare, self._papers, self._rules), "Preparing")
+        return await self._worker.run(partial(self._resources.prepare, self._papers, self._rules), "Preparing")
 
     async def _warm_up(self, papers: Papers, rules: Rules) -> None:
         """The models load, and the briefs are read, while the user checks the case."""
         try:
-            await self._offstage.run(lambda: self._backstage.host(self._backstage.prepare(papers, rules)), "Preparing")
+            await self._worker.run(lambda: self._resources.host(self._resources.prepare(papers, rules)), "Preparing")
         except (DialError, OSError, sqlite3.Error):
             return  # It comes up again, and is shown, once the user begins.

@@ -18,14 +18,22 @@ _LIGHTS = {"opening": "$secondary", "green": "$success", "white": "#ffffff", "re
 
 
 class TurnView(Static):
+    """This widget shows one turn of the transcript, with its speaker, time, tags and citations."""
+
     @dataclass
     class Picked(Message):
+        """This message carries the agent's turn that the user clicked on."""
+
         turn: Entry
 
     def __init__(self, rehearsal: Rehearsal, turn: Entry) -> None:
         colour, move = _colour(rehearsal, turn.speaker) if turn.role == "agent" else "$secondary", turn.move
-        tags = [minutes_and_seconds(turn.seconds), "pressing" * bool(move and move.pressing), "cut off" * turn.cut_off]
-        tags += [behaviour_of(turn)]
+        tags = [
+            minutes_and_seconds(turn.seconds),
+            "pressing" if move and move.pressing else "",
+            "cut off" if turn.cut_off else "",
+            behaviour_of(turn),
+        ]
         head = literal(turn.speaker or "You", f"bold {colour}") + literal(f"  {' · '.join(filter(None, tags))}", MUTED)
         cited = [literal(f"↳ {source.citation}", f"italic {MUTED}") for source in (move.sources if move else ())]
         super().__init__(Content("\n").join([head, literal(turn.text), *cited]), classes=turn.role)
@@ -34,11 +42,13 @@ class TurnView(Static):
             self.styles.border_left = "outer", colour
 
     def on_click(self) -> None:
+        """Post `Picked` if the turn is the agent's, and so has a move to explain."""
         if self.turn.move:
             self.post_message(self.Picked(self.turn))
 
 
 def clock_face(rehearsal: Rehearsal, *, paused: bool) -> Content:
+    """Return the clock in its light's colour: the time left, or the time used if there is no limit."""
     clock, light = rehearsal.clock, rehearsal.light
     time = minutes_and_seconds(clock.left if rehearsal.rules.minutes else clock.used)
     # In words too, for a terminal without colour.
@@ -47,15 +57,18 @@ def clock_face(rehearsal: Rehearsal, *, paused: bool) -> Content:
         "white": f"{time} left",
         "red": f"{time} over",
     }
-    style = f"bold {_LIGHTS[light]}" + " reverse" * (light in ("white", "red"))
+    style = f"bold {_LIGHTS[light]}" + (" reverse" if light in ("white", "red") else "")
     return literal(f" {'paused' if paused else '●'} {words.get(light, time)} ", style)
 
 
 def bench_line(rehearsal: Rehearsal) -> Content:
-    """Who is asking; in a game, where it stands."""
+    """Return the line that names the judges and marks who is asking.
+
+    In a game it shows where things stand, and in a task without judges the agent and its language model.
+    """
     if board := rehearsal.board:
         return Content("   ").join(literal(f"{name} ", MUTED) + literal(value, "bold") for name, value in board.items())
-    if not rehearsal.task.panel:
+    if not rehearsal.task.judges:
         return literal(f"{rehearsal.rules.agent}, with {rehearsal.rules.llm}", MUTED)
     speaking, role = (
         next((turn.speaker for turn in reversed(rehearsal.turns) if turn.speaker), ""),
@@ -64,7 +77,7 @@ def bench_line(rehearsal: Rehearsal) -> Content:
     names = [
         literal(
             f" {judge.name.removeprefix(role).strip() or role} ",
-            _colour(rehearsal, judge.name) + " reverse" * (judge.name == speaking),
+            _colour(rehearsal, judge.name) + (" reverse" if judge.name == speaking else ""),
         )
         for judge in rehearsal.panel
     ]
@@ -72,6 +85,7 @@ def bench_line(rehearsal: Rehearsal) -> Content:
 
 
 def issues_line(rehearsal: Rehearsal) -> Content:
+    """Return a square for each issue, with as many filled as have come up."""
     reached, count = len(rehearsal.reached), len(rehearsal.matter.issues)
     return (
         Content.assemble(("issues ", MUTED), ("■" * reached, "$primary"), ("□" * (count - reached), MUTED))
@@ -81,6 +95,7 @@ def issues_line(rehearsal: Rehearsal) -> Content:
 
 
 def why(rehearsal: Rehearsal, turn: Entry | None) -> Content:
+    """Return the text of the Why panel: the agent's reasons for a turn, under their headings."""
     blocks = []
     for heading, rows in groupby(reasons(rehearsal, turn) if turn else (), key=lambda row: row[0]):
         lines = [line for _, fact, detail in rows for line in (literal(fact), literal(detail, MUTED)) if line.plain]
@@ -90,6 +105,7 @@ def why(rehearsal: Rehearsal, turn: Entry | None) -> Content:
 
 
 def the_case(rehearsal: Rehearsal) -> Content:
+    """Return the text of the Case panel: the question, the issues, the briefs and the facts, where there are any."""
     matter, reached = rehearsal.matter, rehearsal.reached
     issues = [
         literal("■ ", "$primary") + literal(issue.title) if issue in reached else literal(f"□ {issue.title}", MUTED)

@@ -14,7 +14,7 @@ from textual.widgets import Footer, Input, OptionList, Static
 
 from dialcli.errors import DialError
 from dialcli.progress import printable
-from dialcli.rehearsal import pages
+from dialcli.rehearsal import export
 from dialcli.rehearsal.debrief import Debrief, Glance, Part, Quote
 from dialcli.tui.look import MUTED, literal
 
@@ -32,6 +32,8 @@ _SHORT_NAMES = {
 
 
 class SaveDialog(ModalScreen[None]):
+    """This dialog asks for a file name, and saves the debrief under it."""
+
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss", "Back")]
 
     def __init__(self, debrief: Debrief, suffix: str) -> None:
@@ -39,6 +41,7 @@ class SaveDialog(ModalScreen[None]):
         self._debrief, self._file = debrief, f"debrief-{debrief.id}.{suffix}" if debrief.id else f"debrief.{suffix}"
 
     def compose(self) -> ComposeResult:
+        """Lay out the field with a suggested name, and a line for what went wrong."""
         with Vertical(classes="dialog") as dialog:
             dialog.border_title = "Save the debrief as"
             yield Input(self._file)
@@ -46,8 +49,9 @@ class SaveDialog(ModalScreen[None]):
         yield Footer(compact=True)
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
+        """Save the debrief and close, or show why it could not be saved and stay open."""
         try:
-            pages.save(self._debrief, path := Path(event.value.strip()).expanduser())
+            export.save(self._debrief, path := Path(event.value.strip()).expanduser())
         except (DialError, OSError, RuntimeError) as error:
             self.query_one("#problem", Static).update(literal(str(error)))
         else:
@@ -56,6 +60,8 @@ class SaveDialog(ModalScreen[None]):
 
 
 class DebriefScreen(Screen[None]):
+    """This screen shows a debrief one part at a time, beginning with an overview."""
+
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape", "dismiss", "Go back"),
         Binding("pagedown,space", "page(1)", "Scroll", key_display="pgdn", priority=True),
@@ -69,6 +75,7 @@ class DebriefScreen(Screen[None]):
         self._debrief, self._last_words = debrief, closing
 
     def compose(self) -> ComposeResult:
+        """Lay out the list of parts beside the findings."""
         yield Static(literal(f"Debrief: {self._debrief.title}"), classes="bar title")
         with Horizontal():
             yield OptionList("Overview", *map(_entry, self._debrief.parts), id="parts", classes="field")
@@ -76,9 +83,11 @@ class DebriefScreen(Screen[None]):
         yield Footer(compact=True)
 
     def action_save(self, suffix: str) -> None:
+        """Open the dialog for saving, with a file name that ends in this suffix."""
         self.app.push_screen(SaveDialog(self._debrief, suffix))
 
     def action_page(self, direction: int) -> None:
+        """Scroll the findings a page down (1) or up (-1)."""
         view = self.query_one("#findings")
         view.scroll_relative(y=direction * (view.size.height - 2), animate=False)
 
@@ -94,8 +103,8 @@ class DebriefScreen(Screen[None]):
         figures, answers = self._debrief.figures, self._debrief.answers
         if self._last_words:
             yield Static(literal(self._last_words, "bold $primary"), classes="closing")
-        width, compared = max(len(figure.name) for figure in figures), figures[0].last_time is not None
-        head = [literal(f"{'now':>{width + 9}}{'last time':>11}", MUTED)] * compared
+        width, compared = max((len(figure.name) for figure in figures), default=0), self._debrief.is_compared
+        head = [literal(f"{'now':>{width + 9}}{'last time':>11}", MUTED)] if compared else []
         rows = [
             Content.assemble(f"{each.name:{width}}", (f"{each.now:>9}", "bold"), (f"{each.last_time or '':>11}", MUTED))
             for each in figures

@@ -28,5 +28,8 @@ THEME = Theme(
 
 
 def literal(text: str, style: str = "") -> Content:
-    """Whatever a user, a brief or a model wrote goes on the screen through here."""
+    """Return the text as content that is read neither as markup nor as terminal commands.
+
+    Whatever a user, a brief or a model wrote goes on the screen through here.
+    """
     return Content.styled(printable(text), style) if style else Content(printable(text))

@@ -22,15 +22,17 @@ from dialcli.tui.composer import Composer
 from dialcli.tui.courtroom import TurnView
 from dialcli.tui.debrief import DebriefScreen
 from dialcli.tui.look import literal
-from dialcli.tui.offstage import Offstage
+from dialcli.tui.workers import WorkerThread
 
 if TYPE_CHECKING:
-    from dialcli.rehearsal.backstage import AnyHost
+    from dialcli.rehearsal.resources import AnyHost
 
 _KEEP_SECONDS = 5
 
 
 class MootScreen(Screen[None]):
+    """This screen runs a rehearsal: it takes the user's turns, shows the agent's replies and keeps the clock."""
+
     AUTO_FOCUS = "Composer"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape", "cancel", "Cancel", priority=True),
@@ -47,22 +49,20 @@ class MootScreen(Screen[None]):
         self,
         rehearsal: Rehearsal,
         host: "AnyHost",
-        offstage: Offstage,
+        worker: WorkerThread,
         complain: Callable[[Exception], None],
         *,
         explain: bool,
     ) -> None:
         super().__init__()
-        self._rehearsal, self._host, self._offstage, self._complain = rehearsal, host, offstage, complain
-        self._panel, self._paused, self._overtime = (
-            "Why" if explain else "Case" * bool(rehearsal.match),
-            False,
-            rehearsal.light == "red",
-        )
+        self._rehearsal, self._host, self._worker, self._complain = rehearsal, host, worker, complain
+        self._panel = "Why" if explain else "Case" if rehearsal.game else ""
+        self._paused, self._overtime = False, rehearsal.light == "red"
         self._composer = Composer(highlight_cursor_line=False, classes="field")
         self._transcript = VerticalScroll(id="transcript", can_focus=False)
 
     def compose(self) -> ComposeResult:
+        """Lay out the title and clock, the bench, the transcript beside its panel, and the composer."""
         with Horizontal(classes="bar"):
             yield Static(literal(self._rehearsal.matter.title), classes="title")
             yield Static(id="clock")
@@ -79,6 +79,7 @@ class MootScreen(Screen[None]):
         yield Footer(compact=True)
 
     def on_mount(self) -> None:
+        """Restore the draft and the transcript, start the timers, and ask for a reply if one is still due."""
         self._composer.border_title = literal(
             self._rehearsal.matter.side or self._rehearsal.task.roles["partner"]
         ).plain.title()
@@ -90,6 +91,7 @@ class MootScreen(Screen[None]):
             self._listen()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        """Allow Cancel only while a reply is awaited, Retry and Pause only otherwise, and Case if the task has one."""
         waiting = self._rehearsal.awaits_reply
         if parameters == ("Case",):
             return self._rehearsal.task.moot.has_case
@@ -126,33 +128,40 @@ class MootScreen(Screen[None]):
         self._show_panel(event.turn)
 
     def action_cancel(self) -> None:
+        """Stop the reply that is being made, and take back the answer."""
         self.workers.cancel_node(self)
         self.action_retry()
 
     def action_retry(self) -> None:
+        """Withdraw the last answer and any reply to it, and put its text back in the composer."""
         with self._safely():
             if (text := self._rehearsal.withdraw()) is not None:
                 self._composer.give_back(text)
         self._show()
 
     def action_panel(self, name: str) -> None:
+        """Show the named side panel, or hide it if it is showing."""
         self._panel = "" if self._panel == name else name
         self._show_panel()
         self._composer.focus()
 
     def action_pause(self) -> None:
+        """Pause the clock, or let it run again."""
         self._paused = not self._paused
         self._run_clock()
 
     def action_page(self, direction: int) -> None:
+        """Scroll a page down (1) or up (-1): the side panel if it has the focus, or else the transcript."""
         view = self.focused if isinstance(self.focused, VerticalScroll) else self._transcript
         view.scroll_relative(y=direction * (view.size.height - 2), animate=False)
 
     def action_debrief(self, closing: str = "") -> None:
+        """Stop the clock and open the debrief, headed by any closing words."""
         self._rehearsal.clock.stop()
         self.app.push_screen(DebriefScreen(debrief(self._rehearsal), closing))
 
     def on_screen_resume(self) -> None:
+        """Let the clock run again on coming back, unless it is paused or a reply is awaited."""
         self._run_clock()
 
     def _answer(self, text: str, *, cut_off: bool = False) -> None:
@@ -169,7 +178,7 @@ class MootScreen(Screen[None]):
     async def _listen(self) -> None:
         rehearsal = self._rehearsal
         with self._safely():
-            rehearsal.reply(*await self._offstage.run(partial(self._host.respond, rehearsal.turns), "Listening"))
+            rehearsal.reply(*await self._worker.run(partial(self._host.respond, rehearsal.turns), "Listening"))
         if rehearsal.awaits_reply:
             self.action_retry()
             return
@@ -226,7 +235,7 @@ class MootScreen(Screen[None]):
 
     def _tick(self) -> None:
         clock, status = self.query_one("#clock", Static), self.query_one("#status", Static)
-        waiting = self._offstage.status() if self._rehearsal.awaits_reply else literal("")
+        waiting = self._worker.status() if self._rehearsal.awaits_reply else literal("")
         for widget, shown in ((clock, courtroom.clock_face(self._rehearsal, paused=self._paused)), (status, waiting)):
             if not (isinstance(widget.content, type(shown)) and shown.is_same(widget.content)):
                 widget.update(shown, layout=widget is clock)

@@ -26,6 +26,8 @@ the order is drawn anew for each item. Every answer is saved at once.
 
 
 class Notice(ModalScreen[None]):
+    """A notice shows text over the rating screen until it is dismissed. The text is read as markup."""
+
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape,enter,question_mark", "dismiss", "Back to the turns"),
         Binding("q", "app.quit", "Quit"),
@@ -36,6 +38,7 @@ class Notice(ModalScreen[None]):
         self._heading, self._markup = title, markup
 
     def compose(self) -> ComposeResult:
+        """Lay out the text in a titled box that scrolls."""
         with VerticalScroll() as box:
             box.border_title = self._heading
             yield Static(self._markup)
@@ -43,10 +46,12 @@ class Notice(ModalScreen[None]):
 
 
 def help_notice(*, pairs: bool) -> Notice:
+    """Return the notice that lists the keys, for comparing pairs or for scoring."""
     return Notice("Keys", _HELP.format(answering=_COMPARING if pairs else _SCORING))
 
 
 def done_notice(answers: int) -> Notice:
+    """Return the notice that all the answers are saved, which also says how to unblind them."""
     return Notice(
         "Done",
         f"All {answers} answers are saved. Thank you.\n\n"
@@ -55,6 +60,7 @@ def done_notice(answers: int) -> Notice:
 
 
 def changed_notice(scores: int) -> Notice:
+    """Return the notice that so many scores are asked again because an agent is new or has changed."""
     return Notice(
         "New turns",
         "An agent has been added or has changed since you rated these items. So that its turns do not stand out, "

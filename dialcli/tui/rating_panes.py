@@ -9,8 +9,8 @@ from textual.widgets import Static
 
 from dialcli import speech
 from dialcli.dialogue import Dialogue
-from dialcli.evaluation.ballot import Page
-from dialcli.tasks import Task
+from dialcli.evaluation.judging.rating_session import Page
+from dialcli.taskspec.task import Task
 from dialcli.tui.look import literal
 from dialcli.workspace.ratings import SCALE
 
@@ -20,8 +20,8 @@ _PAIR_LEVELS = {"a": "A is better", "t": "a tie", "b": "B is better"}
 _KEY_STYLE = "bold $primary"
 
 
-class Reading(VerticalScroll, can_focus=False):
-    """The case, the last turns or the goal."""
+class ReadingPane(VerticalScroll, can_focus=False):
+    """A reading pane shows the case, the last turns or the goal."""
 
     def __init__(self, id: str, title: str) -> None:
         super().__init__(id=id)
@@ -29,9 +29,11 @@ class Reading(VerticalScroll, can_focus=False):
         self._shown: Content | None = None
 
     def compose(self) -> ComposeResult:
+        """Lay out the one widget that holds the text."""
         yield Static()
 
     def show(self, content: Content) -> None:
+        """Show the content if it has changed: the last turns from their end, and anything else from its start."""
         if content != self._shown:
             self._shown = content
             self.query_one(Static).update(content)
@@ -42,14 +44,16 @@ class Reading(VerticalScroll, can_focus=False):
 
 
 class Card(Horizontal):
-    """One blinded turn, with the mark that this rater gave it."""
+    """A card shows one blinded turn, with the mark that this rater gave it."""
 
     def compose(self) -> ComposeResult:
+        """Lay out the turn's letter, words and mark in a row."""
         yield Static(classes="letter")
         yield Static(classes="words")
         yield Static(classes="mark")
 
     def show(self, place: int, text: str, mark: str, *, current: bool) -> None:
+        """Show a turn and its mark. If it is the current one, highlight it and scroll it into view."""
         self.query_one(".letter", Static).update(letter(place))
         self.query_one(".words", Static).update(literal(text) if text.strip() else literal("(says nothing)", "italic"))
         self.query_one(".mark", Static).update(mark or "·")
@@ -60,17 +64,21 @@ class Card(Horizontal):
 
 
 def letter(place: int) -> str:
+    """Return the letter that stands for the turn at this place, with A for 0."""
     return chr(ord("A") + place)
 
 
 def case_text(dialogue: Dialogue) -> Content:
-    """The question first: on a small screen the rest is a scroll away."""
+    """Return the dialogue's context with the question first: on a small screen the rest is a scroll away."""
     facts, _, question = dialogue.context.strip().rpartition("\n\n")
-    return Content("\n\n").join([literal(question, "bold"), *[literal(facts)] * bool(facts)])
+    blocks = [literal(question, "bold")]
+    if facts:
+        blocks.append(literal(facts))
+    return Content("\n\n").join(blocks)
 
 
 def history_text(page: Page, task: Task) -> Content:
-    """Without dashes, by which a real turn could be fitted to the one before."""
+    """Return the last turns without dashes, by which a real turn could be fitted to the one before."""
     turns = page.item.moment.state.history[-_LAST_TURNS:]
     return Content("\n\n").join(
         literal(f"{task.roles[turn.role]}  ", _KEY_STYLE if turn.role == "agent" else "bold $secondary")
@@ -80,7 +88,10 @@ def history_text(page: Page, task: Task) -> Content:
 
 
 def rubric_text(page: Page, place: int, *, pairs: bool, width: int | None) -> Content:
-    """With a `width`, the levels share lines; else each has its own."""
+    """Return the rubric's question, and the key for each of its levels.
+
+    With a `width`, the levels share lines; else each has its own.
+    """
     if pairs:
         question, levels = f"Which turn better {page.rubric.asks}?", _PAIR_LEVELS
     else:
@@ -97,4 +108,5 @@ def rubric_text(page: Page, place: int, *, pairs: bool, width: int | None) -> Co
 
 
 def tabs(names: Sequence[str], current: str) -> Content:
+    """Return the panes' names as a border title, with the current one highlighted."""
     return Content(" · ").join(literal(name, _KEY_STYLE if name == current else "$foreground 55%") for name in names)

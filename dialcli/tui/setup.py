@@ -15,27 +15,30 @@ from textual.widgets import Button, Footer, Input, Select, SelectionList, Static
 
 from dialcli.briefs.brief import Brief, Side
 from dialcli.progress import printable
-from dialcli.rehearsal.matter import Papers
+from dialcli.rehearsal.case import Papers
 from dialcli.rehearsal.record import Rules
-from dialcli.tasks import load_task
+from dialcli.taskspec.task import Task
 from dialcli.tui.composer import Editor
 from dialcli.tui.look import literal
 
 
 class SetupScreen(Screen[tuple[Papers, Rules]]):
+    """This screen lets the user correct the case and set the rules, and returns both."""
+
     AUTO_FOCUS = ""
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("ctrl+s", "begin", "Begin", priority=True),
         Binding("tab", "app.focus_next", "Next field"),
     ]
 
-    def __init__(self, papers: Papers, rules: Rules, privacy: str) -> None:
+    def __init__(self, papers: Papers, rules: Rules, task: Task, privacy: str) -> None:
         super().__init__()
         self._privacy = privacy
-        self._papers, self._rules, self._task_rules = papers, rules, load_task(rules.task)
+        self._papers, self._rules, self._chat_task = papers, rules, task
 
     def compose(self) -> ComposeResult:
-        papers, rules, task = self._papers, self._rules, self._task_rules
+        """Lay out the form: the briefs, the question, the facts and, for a task with a panel, the rules."""
+        papers, rules, task = self._papers, self._rules, self._chat_task
         labels = task.moot.labels
         yield Static(literal(papers.title or labels.choose), classes="bar title")
         with VerticalScroll(id="form", can_focus=False):
@@ -49,14 +52,14 @@ class SetupScreen(Screen[tuple[Papers, Rules]]):
             if papers.facts or not papers.briefs:
                 yield _titled(_editor(papers.facts, "facts", labels.facts_hint), labels.facts)
             # A task without a panel has no bench to set.
-            with Horizontal(id="rules", classes="" if task.panel else "unused"):
+            with Horizontal(id="rules", classes="" if task.judges else "unused"):
                 sides = [(side, side) for side in get_args(Side)]
                 yield _titled(
                     Select(sides, value=papers.side or Select.NULL, prompt="neither", id="side", compact=True),
                     "Your side",
                 )
                 yield _titled(_choice(list(task.moot.heats), rules.heat, "heat"), "Bench")
-                counts = [str(count + 1) for count in range(max(len(task.panel), rules.judges))]
+                counts = [str(count + 1) for count in range(max(len(task.judges), rules.judges))]
                 yield _titled(_choice(counts, str(rules.judges), "judges"), "Judges")
                 yield _titled(Input(str(rules.minutes), restrict=r"[0-9]{0,3}", id="minutes"), "Minutes")
             yield Static(id="about", classes="aside")
@@ -67,11 +70,12 @@ class SetupScreen(Screen[tuple[Papers, Rules]]):
         yield Footer(compact=True)
 
     def on_mount(self) -> None:
+        """Focus the Begin button, or the question if that is still to be filled in."""
         self.query_one("#begin" if self._papers.question else "#question").focus()
 
     @on(Select.Changed, "#heat")
     def _tell_of_heat(self, event: Select.Changed) -> None:
-        about = self._task_rules.moot.heats[str(event.value)].about
+        about = self._chat_task.moot.heats[str(event.value)].about
         self.query_one("#about", Static).update(literal(about and f"A {event.value} bench {about}."))
 
     @on(Select.Changed, "#side")
@@ -88,14 +92,16 @@ class SetupScreen(Screen[tuple[Papers, Rules]]):
             question.text = printable(self._papers.found_question)
 
     def on_selection_list_selected_changed(self, event: SelectionList.SelectedChanged[str]) -> None:
+        """Relabel each brief as yours or theirs, as it is now marked."""
         for number, brief in enumerate(self._papers.briefs):
             event.selection_list.replace_option_prompt_at_index(number, _about(brief, event.selection_list.selected))
 
     @on(Button.Pressed)
     def action_begin(self) -> None:
+        """Close with the papers and rules as edited, or ask for the question if nothing describes the case."""
         texts = {editor.id: editor.text.strip() for editor in self.query(TextArea)}
         if not (texts["question"] or texts.get("facts") or self._papers.briefs):
-            self.notify(f"Fill in “{self._task_rules.moot.labels.question}” first.", severity="warning")
+            self.notify(f"Fill in “{self._chat_task.moot.labels.question}” first.", severity="warning")
             self.query_one("#question").focus()
             return
         ours = frozenset(file for briefs in self.query(SelectionList) for file in briefs.selected)
@@ -110,8 +116,8 @@ def _about(brief: Brief, ours: Collection[str]) -> Content:
     argued = sum(section.part == "argument" for section in brief.sections)
     facts = [
         brief.side or "side not found",
-        f"{brief.pages} pages" * (brief.pages > 1),
-        f"{argued} sections" * (argued > 1),
+        f"{brief.pages} pages" if brief.pages > 1 else "",
+        f"{argued} sections" if argued > 1 else "",
     ]
     return Content.assemble(
         "yours   " if brief.file in ours else "theirs  ",

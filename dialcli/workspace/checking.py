@@ -6,11 +6,14 @@ from functools import partial
 
 from dialcli.errors import DialError
 from dialcli.workspace import DATABASE, Workspace
-from dialcli.workspace.task_files import is_reference, stored_text
+from dialcli.workspace.task_files import is_reference
 
 
 def problems(workspace: Workspace) -> Iterator[str]:
-    """At most one for the database, and for each corpus, run and task file. Damaged caches are simply made again."""
+    """Yield at most one message of damage for the database, and for each corpus, run and task file.
+
+    Damaged caches are simply made again.
+    """
 
     def whole_file() -> None:
         if (found := workspace.database.execute("PRAGMA integrity_check(1)").fetchone()[0]) != "ok":
@@ -36,10 +39,11 @@ def problems(workspace: Workspace) -> Iterator[str]:
     for reference in workspace.runs.references():
         yield from failure_of(partial(run, reference))
     for task in sorted(filter(is_reference, tasks)):
-        yield from failure_of(partial(stored_text, task))
+        yield from failure_of(partial(workspace.task_files.text, task))
 
 
 def failure_of(check: Callable[[], object]) -> Iterator[str]:
+    """Run the check, and yield the message of the `DialError` that it raises, if any."""
     try:
         check()
     except DialError as error:

@@ -12,25 +12,28 @@ from dialcli.errors import DialError, listed, unknown
 from dialcli.files import digest
 from dialcli.workspace import near_copies, origins, splits
 from dialcli.workspace.database import Damaged, Database
-from dialcli.workspace.entries import Corpus, Entry
+from dialcli.workspace.entries import Corpus, CorpusEntry
 
 EMPTY = "The workspace has no corpus yet. Run `dialcli ingest SOURCE` first, or try `dialcli demo`."
 _ONE = "SELECT * FROM dialogues WHERE corpus = ? AND id = ?"
 
 
 class CorpusStore:
+    """This store reads the corpora and their dialogues, and keeps their tasks and splits."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
 
     def tasks(self) -> dict[str, str]:
-        """Each corpus's task, by the corpus's name."""
+        """Return each corpus's task, by the corpus's name."""
         return dict(self._database.execute("SELECT name, task FROM corpora ORDER BY name"))
 
     def tasks_in_use(self) -> set[str]:
+        """Return every task that a corpus names, as it was given and with any acts that were found."""
         return {task for row in self._database.execute("SELECT task, given_task FROM corpora") for task in row if task}
 
     def get(self, name: str | None) -> Corpus:
-        """The named corpus, or the only one."""
+        """Return the named corpus, or the only one, without its text."""
         tasks = self.tasks()
         if not tasks:
             raise DialError(EMPTY)
@@ -54,12 +57,15 @@ class CorpusStore:
         return Corpus(name, tasks[name], tuple(entries), about["given_task"] or tasks[name], about["created"] or "")
 
     def set_task(self, corpus: str, task: str, *, given: str | None = None) -> None:
-        """With `given`, the task is that one with acts that were found."""
+        """Set a corpus's task. With `given`, the task is that one with acts that were found."""
         with self._database.transaction():
             self._database.execute("UPDATE corpora SET task = ?, given_task = ? WHERE name = ?", (task, given, corpus))
 
     def remove(self, corpus: str) -> int:
-        """Return how many dialogues it had. It reads none of them, so a damaged corpus goes too."""
+        """Delete a corpus and the rows that were made from it, and return how many dialogues it had.
+
+        It reads none of them, so a damaged corpus goes too.
+        """
         with self._database.transaction():
             origins.forget(self._database, origins.of_corpora(corpus))
             self._database.execute(
@@ -73,11 +79,12 @@ class CorpusStore:
         return removed
 
     def titles(self, corpus: str) -> dict[str, str]:
-        """Of each case's first dialogue, by its id; the newest first."""
+        """Return the title of each case's first dialogue, by that dialogue's id, the newest first."""
         query = "SELECT min(id), title FROM dialogues WHERE corpus = ? GROUP BY case_id ORDER BY date DESC, id"
         return dict(self._database.execute(query, (corpus,)))
 
-    def read(self, corpus: Corpus, entries: Iterable[Entry]) -> Iterator[Dialogue]:
+    def read(self, corpus: Corpus, entries: Iterable[CorpusEntry]) -> Iterator[Dialogue]:
+        """Yield each entry's whole dialogue, and raise if one is damaged, or has changed since the entry was read."""
         for entry in entries:
             row = self._database.execute(_ONE, (corpus.name, entry.id)).fetchone()
             if row is None or row["turns_digest"] != entry.digest:
@@ -85,7 +92,7 @@ class CorpusStore:
             yield replace(dialogue_of(row), case=entry.case, date=entry.date, domain=entry.domain, split=entry.split)
 
     def sketches(self, corpus: str) -> dict[str, bytes]:
-        """By id. Format 3 kept none, so those are made when they are first needed."""
+        """Return each dialogue's MinHash sketch by id. Format 3 kept none, so those are made when first needed."""
         found = dict(self._database.execute("SELECT id, sketch FROM dialogues WHERE corpus = ?", (corpus,)))
         rows = (self._database.execute(_ONE, (corpus, id)).fetchone() for id in found if found[id] is None)
         made = {row["id"]: near_copies.sketch(dialogue_of(row).turns) for row in rows}
@@ -95,6 +102,7 @@ class CorpusStore:
         return found | made
 
     def assign_splits(self, corpus: str) -> splits.Assignment:
+        """Assign each case a split, with near copies in the same one, and store and return the result."""
         with self._database.transaction():
             entries, sketches = self.get(corpus).entries, self.sketches(corpus)
             groups = near_copies.linked(sorted((entry.case, sketches[entry.id]) for entry in entries))
@@ -103,6 +111,7 @@ class CorpusStore:
         return assignment
 
     def set_splits(self, corpus: str, by_case: Mapping[str, Split]) -> None:
+        """Store each dialogue's split, which is that of its case."""
         with self._database.transaction():
             self._database.executemany(
                 "UPDATE dialogues SET split = ?1 WHERE corpus = ?2 AND id = ?3 AND split IS NOT ?1",
@@ -111,10 +120,12 @@ class CorpusStore:
 
 
 def turns_digest(turns: Iterable[Turn]) -> str:
+    """Return a digest of the turns' text alone, whatever their roles and speakers."""
     return digest([turn.text for turn in turns])
 
 
 def dialogue_of(row: sqlite3.Row) -> Dialogue:
+    """Return the dialogue in a row of `dialogues`, or raise `Damaged` if it is not as it was written."""
     entry = _entry_of(row)
     try:
         turns = msgspec.json.decode(row["turns"], type=tuple[Turn, ...])
@@ -126,7 +137,7 @@ def dialogue_of(row: sqlite3.Row) -> Dialogue:
     return Dialogue(entry.id, turns, entry.case, date=entry.date, **about)
 
 
-def _entry_of(row: sqlite3.Row) -> Entry:
+def _entry_of(row: sqlite3.Row) -> CorpusEntry:
     try:
         day = datetime.date.fromisoformat(row["date"]) if row["date"] else None
     except (ValueError, TypeError) as error:
@@ -134,7 +145,7 @@ def _entry_of(row: sqlite3.Row) -> Entry:
     if not {row["own_split"], row["split"]} <= {*SPLITS, None}:
         raise _damaged(row)
     rest = (row[name] for name in ("domain", "own_split", "split", "turn_count", "turns_digest", "split_declared"))
-    return Entry(row["id"], row["case_id"], day, *rest)
+    return CorpusEntry(row["id"], row["case_id"], day, *rest)
 
 
 def _damaged(row: sqlite3.Row) -> Damaged:

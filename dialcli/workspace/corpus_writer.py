@@ -16,6 +16,8 @@ _WORDS_BY_CHANCE = 8
 
 @dataclass(frozen=True)
 class Stored:
+    """This holds a dialogue as it is stored, with its MinHash sketch and how it got its domain and split."""
+
     dialogue: Dialogue
     """Its `split` is the one that its file gave."""
     domain_guessed: bool
@@ -24,6 +26,8 @@ class Stored:
 
 
 class CorpusWriter:
+    """A writer adds, replaces and deletes the dialogues of one corpus, which it makes if need be."""
+
     def __init__(self, database: Database, corpus: str, task: str) -> None:
         self._database, self._corpus = database, corpus
         self.withdrawn: set[str] = set()
@@ -32,7 +36,7 @@ class CorpusWriter:
         database.execute("INSERT OR IGNORE INTO corpora (name, task, created) VALUES (?, ?, ?)", (corpus, task, now))
 
     def get(self, id: str) -> Stored | None:
-        """A damaged one is deleted, so that ingesting its file again mends it."""
+        """Return a stored dialogue, or None. A damaged one is deleted, so that ingesting its file again mends it."""
         row = self._database.execute(
             "SELECT * FROM dialogues WHERE corpus = ? AND id = ?", (self._corpus, id)
         ).fetchone()
@@ -46,30 +50,39 @@ class CorpusWriter:
         return Stored(dialogue, bool(row["domain_guessed"]), bool(row["split_declared"]), row["sketch"] or b"")
 
     def digests(self) -> dict[str, str]:
+        """Return the digest of each dialogue's turns, by id."""
         return dict(self._database.execute("SELECT id, turns_digest FROM dialogues WHERE corpus = ?", (self._corpus,)))
 
     def sketch(self, id: str) -> bytes:
+        """Return a dialogue's MinHash sketch, which is empty if there is no such dialogue."""
         stored = self.get(id)
         return stored.sketch or near_copies.sketch(stored.dialogue.turns) if stored else b""
 
     def count_files(self, id: str) -> int:
+        """Count the files that this dialogue was read from."""
         query = "SELECT count(DISTINCT file) FROM readings WHERE corpus = ? AND dialogue = ?"
         return int(self._database.execute(query, (self._corpus, id)).fetchone()[0])
 
     def same_transcript(self, dialogue: Dialogue) -> str | None:
-        """The id of another dialogue with these very turns."""
-        chance = sum(len(turn.text.split()) for turn in dialogue.turns) <= _WORDS_BY_CHANCE
+        """Return the id of another dialogue with these very turns, or None.
+
+        If they are short enough to be alike by chance, the context must be the same too.
+        """
+        is_short = sum(len(turn.text.split()) for turn in dialogue.turns) <= _WORDS_BY_CHANCE
         rows = self._database.execute(
             "SELECT id, context FROM dialogues WHERE corpus = ? AND turns_digest = ? AND id != ?",
             (self._corpus, turns_digest(dialogue.turns), dialogue.id),
         ).fetchall()
-        return next((id for id, context in rows if context == dialogue.context or not chance), None)
+        return next((id for id, context in rows if context == dialogue.context or not is_short), None)
 
     def put(self, new: Stored, old: Stored | None) -> None:
+        """Store a dialogue in place of `old`, and delete the candidates and labels that no longer fit it."""
         dialogue = new.dialogue
         if old and (old.dialogue.turns, old.dialogue.context) != (dialogue.turns, dialogue.context):
             # Both are kept by the turn's number and role, and candidates were written for the context.
-            self._delete_from(dialogue.id, "candidates", *["labels"] * (old.dialogue.turns != dialogue.turns))
+            self._delete_from(dialogue.id, "candidates")
+            if old.dialogue.turns != dialogue.turns:
+                self._delete_from(dialogue.id, "labels")
         if old and _texts(old.dialogue) - _texts(dialogue):
             self.withdrawn.add(dialogue.id)
         columns = {
@@ -90,24 +103,28 @@ class CorpusWriter:
         self._database.execute(f"INSERT OR REPLACE INTO dialogues ({names}) VALUES ({marks})", [*columns.values()])
 
     def delete(self, id: str) -> None:
+        """Delete a dialogue with its labels, candidates and readings, and count it as withdrawn."""
         self.withdrawn.add(id)
         self._database.execute("DELETE FROM dialogues WHERE corpus = ? AND id = ?", (self._corpus, id))
         self._delete_from(id, "labels", "candidates", "readings")
 
     def readings(self, file: str) -> dict[str, str]:
-        """What the file gave when it was last read: each dialogue's digest as read, with the id that it got."""
+        """Return what the file gave when last read: each dialogue's digest as read, with the id that it got."""
         query = "SELECT as_read, dialogue FROM readings WHERE corpus = ? AND file = ?"
         return dict(self._database.execute(query, (self._corpus, file)))
 
     def add_readings(self, file: str, ids: dict[str, str]) -> None:
-        """They take the place of the file's earlier readings of those dialogues."""
+        """Store the ids of a file's dialogues by their digests as read, in place of its earlier readings of them."""
         place = [(self._corpus, file, id) for id in ids.values()]
         self._database.executemany("DELETE FROM readings WHERE corpus = ? AND file = ? AND dialogue = ?", place)
         rows = [(self._corpus, file, as_read, id) for as_read, id in ids.items()]
         self._database.executemany("INSERT OR REPLACE INTO readings VALUES (?, ?, ?, ?)", rows)
 
     def forget_what_was_made(self) -> None:
-        """Embeddings, simulations and found acts do not say which dialogue they came from, so all of them go."""
+        """Delete what was cached from the corpus, and give it back the task that it was given.
+
+        Embeddings, simulations and found acts do not say which dialogue they came from, so all of them go.
+        """
         origins.forget(self._database, origins.of_corpora(self._corpus))
         self._database.execute(
             "UPDATE corpora SET task = coalesce(given_task, task), given_task = NULL WHERE name = ?", (self._corpus,)
@@ -119,5 +136,5 @@ class CorpusWriter:
 
 
 def _texts(dialogue: Dialogue) -> set[str | None]:
-    """Those that anything is made from."""
+    """Return the dialogue's texts that anything is made from."""
     return {dialogue.context, dialogue.question, dialogue.goal, *(turn.text for turn in dialogue.turns)} - {"", None}

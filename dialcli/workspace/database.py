@@ -121,11 +121,13 @@ class Damaged(DialError):
 
 
 class Database(sqlite3.Connection):
+    """This is the connection to a workspace's SQLite file, which may be read-only."""
+
     read_only = False
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        """No other command writes meanwhile. Within another, it is part of that one."""
+        """Run the block as one transaction, while no other command writes. Within another, it is part of that one."""
         if self.in_transaction:
             yield
             return
@@ -140,13 +142,17 @@ class Database(sqlite3.Connection):
                 self.executemany(statement, rows)
 
     def erase_deleted(self) -> None:
-        """Copies of deleted text may lie in any page that a row has moved from, and in the log."""
+        """Rebuild the file and empty its log, or raise if another command is using the log.
+
+        Copies of deleted text may lie in any page that a row has moved from, and in the log.
+        """
         self.execute("VACUUM")
         if self.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
             raise DialError("It is removed, but its text stays in the workspace's log until the other dialcli ends.")
 
 
 def connect(path: Path) -> Database:
+    """Open the database, making or migrating it if need be. One that cannot be written is opened read-only."""
     try:
         if path.exists() and not (is_writable(path) and is_writable(path.parent)):
             return _read_only(path)

@@ -17,8 +17,8 @@ _HEARING = re.compile(r"\d{4}\..+-t\d+")
 
 
 @dataclass(frozen=True)
-class Entry:
-    """A dialogue without its text."""
+class CorpusEntry:
+    """An entry describes a dialogue without its text."""
 
     id: str
     case: str
@@ -35,33 +35,39 @@ class Entry:
 
 @dataclass(frozen=True)
 class Corpus:
+    """A corpus holds its task and an entry for each of its dialogues, but none of their text."""
+
     name: str
     task: str
-    entries: tuple[Entry, ...]
+    entries: tuple[CorpusEntry, ...]
     given_task: str
     """The task without any acts that were found in the corpus."""
     created: str
 
     @property
     def sources(self) -> origins.Sources:
+        """Return the sources to cache results under, so that they go when this corpus is removed."""
         return origins.of_corpora(self.name)
 
     @property
     def domains(self) -> dict[str, int]:
+        """Return the number of dialogues in each domain, the largest first."""
         return dict(Counter(entry.domain for entry in self.entries).most_common())
 
     @property
     def turns(self) -> int:
+        """Return the number of turns in all the dialogues together."""
         return sum(entry.turns for entry in self.entries)
 
-    def select(self, split: str | None = None, domains: Iterable[str] | None = None) -> list[Entry]:
+    def select(self, split: str | None = None, domains: Iterable[str] | None = None) -> list[CorpusEntry]:
+        """Return the entries in this split and these domains, where None means all. Raise for an unknown domain."""
         wanted = set(self.domains if domains is None else domains)
         for domain in sorted(wanted - set(self.domains)):
             raise unknown("domain", domain, self.domains)
         return [entry for entry in self.entries if entry.domain in wanted and split in (None, entry.split)]
 
-    def find(self, id: str) -> Entry:
-        """The dialogue with this id, or the first of the one case whose ids begin with it."""
+    def find(self, id: str) -> CorpusEntry:
+        """Return the entry with this id, or the first of the one case whose ids begin with it."""
         begun = [entry for entry in self.entries if entry.id.startswith(id)]
         # 2017.16-122 must not be confused with 2017.16-1220.
         whole = [entry for entry in begun if not entry.id[len(id) :][:1].isalnum()]
@@ -74,10 +80,10 @@ class Corpus:
         raise DialError(f"{problem} with '{id}'. Give one such as {', '.join((hints or ids)[:5])}.")
 
     def cases_with(self, dialogues: Mapping[str, str], *, same_ids: bool = False) -> set[str]:
-        """The cases that hold any of these dialogues, which are given as digests by id.
+        """Return the cases that hold any of these dialogues, which are given as digests by id.
 
-        Two tables may both count from 1. So an id tells a dialogue only if they are known to have the `same_ids`, or
-        if most of the ids that they share have the same text.
+        Two tables may both count from 1. So an id tells a dialogue only if they are known to have the `same_ids`, or if
+        most of the ids that they share have the same text.
         """
         digests, shared = set(dialogues.values()), [entry for entry in self.entries if entry.id in dialogues]
         same_ids = same_ids or 2 * sum(dialogues[entry.id] == entry.digest for entry in shared) > len(shared)
@@ -85,8 +91,8 @@ class Corpus:
         return {entry.case for entry in by_id} | {entry.case for entry in self.entries if entry.digest in digests}
 
 
-def spread(entries: Iterable[Entry], limit: int | None) -> list[Entry]:
-    """A fixed sample in which each domain keeps about its share, and small ones are not left out."""
+def spread(entries: Iterable[CorpusEntry], limit: int | None) -> list[CorpusEntry]:
+    """Return a fixed sample in which each domain keeps about its share, and small ones are not left out."""
     shuffled = sorted(entries, key=lambda entry: digest(entry.id))
     sizes, taken, places = Counter(entry.domain for entry in shuffled), Counter[str](), {}
     for entry in shuffled:

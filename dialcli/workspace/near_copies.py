@@ -24,7 +24,7 @@ _Key = TypeVar("_Key", bound=Hashable)
 
 
 def sketch(turns: Iterable[Turn]) -> bytes:
-    """The lowest hashes of the triples, whatever the capitals, the punctuation and the breaks between turns."""
+    """Return the lowest hashes of the word triples, whatever the capitals, punctuation and breaks between turns."""
     text = unicodedata.normalize("NFKC", " ".join(turn.text for turn in turns)).casefold()
     words = np.fromiter(map(zlib.crc32, map(str.encode, _WORD.findall(text))), np.uint64)
     triples = ((words[:-2] * _MULTIPLIER + words[1:-1]) * _MULTIPLIER + words[2:]) * _MULTIPLIER
@@ -32,13 +32,13 @@ def sketch(turns: Iterable[Turn]) -> bytes:
 
 
 def overlap(one: bytes, other: bytes) -> float:
-    """The share of the smaller sketch that the larger one holds too."""
+    """Return the share of the smaller sketch that the larger one holds too."""
     first, second = _hashes(one), _hashes(other)
     return len(set(first) & set(second)) / max(1, min(len(first), len(second)))
 
 
 def linked(sketches: Sequence[tuple[_Key, bytes]]) -> dict[_Key, _Key]:
-    """For each key, the earliest one that it is joined to by near copies. A key may have several sketches."""
+    """Return, for each key, the earliest one that it is joined to by near copies. A key may have several sketches."""
     order = {key: place for place, key in enumerate(dict.fromkeys(key for key, _ in sketches))}
     leaders = {key: key for key in order}
 

@@ -13,19 +13,22 @@ STILL_THERE = "WHERE EXISTS (SELECT 1 FROM origins WHERE id = ?1)"
 
 
 def of_corpora(*names: str) -> Sources:
+    """Return the sources that stand for these corpora."""
     return frozenset(f"corpus {name}" for name in names)
 
 
 def of_runs(*references: str) -> Sources:
+    """Return the sources that stand for these runs, each given as `NAME@VERSION`."""
     return frozenset(f"run {reference}" for reference in references)
 
 
 def of_buffers(*keys: str) -> Sources:
+    """Return the sources that stand for these replay buffers."""
     return frozenset(f"buffer {key}" for key in keys)
 
 
 def origin_of(database: Database, sources: Sources) -> int | None:
-    """The number that rows made from these sources carry. None where nothing can be stored."""
+    """Return the number that rows made from these sources carry, or None where nothing can be stored."""
     if database.read_only:
         return None
     text, query = json.dumps(sorted(sources)), "SELECT id FROM origins WHERE sources = ?"
@@ -37,7 +40,7 @@ def origin_of(database: Database, sources: Sources) -> int | None:
 
 
 def forget(database: Database, sources: Collection[str]) -> None:
-    """Delete all that was made from any of them. Caches of format 3 name no origin, so they may have been."""
+    """Delete all that was made from any of the sources. Caches of format 3 name no origin, so they go too."""
     with database.transaction():
         for id, text in database.execute("SELECT id, sources FROM origins").fetchall():
             if any(json.dumps(source) in text for source in sources):

@@ -13,6 +13,8 @@ LATEST = "last"
 
 @dataclass(frozen=True)
 class StoredRehearsal:
+    """This holds a rehearsal as it is stored, with its setup and turns still in JSON."""
+
     id: int
     started: datetime.datetime
     seconds: float
@@ -23,21 +25,23 @@ class StoredRehearsal:
 
 
 class RehearsalStore:
+    """This store keeps each rehearsal's setup, turns and draft under a number."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
 
     def ids(self, matter: str | None = None) -> list[int]:
-        """Oldest first: all of them, or those of one matter."""
+        """Return the numbers of all the rehearsals, or of those of one matter, the oldest first."""
         query = "SELECT id FROM rehearsals WHERE ?1 IS NULL OR matter = ?1 ORDER BY id"
         return [id for (id,) in self._database.execute(query, (matter,))]
 
     def naming(self, names: Collection[str]) -> list[int]:
-        """Those whose setup names any of these tasks or sources. A damaged one is searched too."""
+        """Return the rehearsals whose setup names any of these tasks or sources. A damaged one is searched too."""
         rows = self._database.execute("SELECT id, setup FROM rehearsals ORDER BY id")
         return [id for id, setup in rows if any(json.dumps(name, ensure_ascii=False) in setup for name in names)]
 
     def find(self, name: str) -> int:
-        """By its number; `last` is the one that was used last."""
+        """Return the id that a name stands for: a rehearsal's number, or `last` for the one that was used last."""
         ids = [id for (id,) in self._database.execute("SELECT id FROM rehearsals ORDER BY used, id")]
         if not ids:
             raise DialError("There is no rehearsal yet. Start one with `dialcli chat`.")
@@ -46,7 +50,10 @@ class RehearsalStore:
         return ids[-1] if name == LATEST else int(name)
 
     def get(self, id: int) -> StoredRehearsal:
+        """Return a rehearsal with its turns in order. The id must exist, as one from `find` does."""
         row = self._database.execute("SELECT * FROM rehearsals WHERE id = ?", (id,)).fetchone()
+        if row is None:
+            raise DialError(f"Rehearsal {id} was removed. See `dialcli rehearsals`.")
         turns = self._database.execute("SELECT turn FROM rehearsal_turns WHERE rehearsal = ? ORDER BY number", (id,))
         try:
             started = datetime.datetime.fromisoformat(row["started"])
@@ -55,6 +62,7 @@ class RehearsalStore:
         return StoredRehearsal(id, started, row["seconds"], row["setup"], [turn for (turn,) in turns], row["draft"])
 
     def add(self, matter: str, setup: str) -> int:
+        """Store a new rehearsal with no turns, and return its number."""
         with self._database:
             added = self._database.execute(
                 "INSERT INTO rehearsals VALUES (NULL, ?1, ?1, ?2, 0, ?3, '')", (_now(), matter, setup)
@@ -76,12 +84,14 @@ class RehearsalStore:
             self._database.executemany("INSERT OR REPLACE INTO rehearsal_turns VALUES (?, ?, ?)", rows)
 
     def remove(self, ids: Collection[int]) -> None:
+        """Delete these rehearsals with their turns."""
         with self._database.transaction():
             for table, column in (("rehearsal_turns", "rehearsal"), ("rehearsals", "id")):
                 self._database.executemany(f"DELETE FROM {table} WHERE {column} = ?", [(id,) for id in ids])
 
 
 def damaged_rehearsal(id: int) -> Damaged:
+    """Return the error for a rehearsal that cannot be read, which says how to remove it."""
     return Damaged(f"Rehearsal {id} is damaged. Restore the workspace, or run `dialcli rehearsals remove {id}`.")
 
 

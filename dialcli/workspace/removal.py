@@ -11,7 +11,7 @@ from dialcli.workspace.runs import Run
 
 @dataclass(frozen=True)
 class Remaining:
-    """What the user stored that drew on the removed text. It stays until it is removed too."""
+    """This lists what the user stored that drew on the removed text. It stays until it is removed too."""
 
     runs: list[str]
     quoting_runs: list[str]
@@ -22,6 +22,10 @@ class Remaining:
     def of(
         cls, workspace: Workspace, runs: Sequence[Run], sources: Collection[str], tasks: Collection[str]
     ) -> "Remaining":
+        """List these runs, and the rehearsals that name one of the sources, or a task with acts.
+
+        The tasks that count are `tasks` and those of the runs.
+        """
         quoting = [run for run in runs if run.has_adapter or workspace.task_files.has_acts(run.record.task)]
         with_acts = [
             task for task in {*tasks, *(run.record.task for run in runs)} if workspace.task_files.has_acts(task)
@@ -30,6 +34,7 @@ class Remaining:
         return cls([run.reference for run in runs], [run.reference for run in quoting], rehearsals)
 
     def notes(self, subject: str) -> list[str]:
+        """Return a note for the user on each kind of thing that stays. `subject` names what was removed."""
         said: dict[str, Sequence[object]] = {
             f"These runs learnt from {subject}, and stay: {{}}. See `dialcli runs remove`.": self.runs,
             "These still hold its sentences, in their acts or their adapters: {}.": self.quoting_runs,
@@ -39,7 +44,7 @@ class Remaining:
 
 
 def remove_corpus(workspace: Workspace, name: str) -> tuple[int, Remaining]:
-    """Also return how many dialogues it had."""
+    """Erase a corpus and what was cached from it. Return how many dialogues it had, and what remains."""
     workspace.require_writable()
     if name not in (tasks := workspace.corpora.tasks()):
         raise unknown("corpus", name, tasks)
@@ -63,16 +68,20 @@ def withdraw_text(workspace: Workspace, name: str, ids: Collection[str]) -> list
         f"The acts of {name} were not found anew, and their examples may hold the old text. See `dialcli corpora task`."
     )
     notes = Remaining.of(workspace, learnt, corpus.sources, [corpus.task]).notes("the old text")
-    return notes + [given] * workspace.task_files.has_acts(corpus.task)
+    return [*notes, given] if workspace.task_files.has_acts(corpus.task) else notes
 
 
 def remove_runs(workspace: Workspace, references: Sequence[str]) -> Remaining:
+    """Erase these versions of runs, what was cached from them, and the replay buffers that no other run uses.
+
+    Return what remains that was built on them.
+    """
     workspace.require_writable()
     with progress.quiet():
         runs = workspace.runs.readable()
     going, staying = ([run for run in runs if (run.reference in references) == goes] for goes in (True, False))
     sources = origins.of_runs(*references) | origins.of_buffers(*_buffers(going) - _buffers(staying))
-    built_on = [run for run in staying if not set(references).isdisjoint(run.built_on)]
+    built_on = [run for run in staying if not set(references).isdisjoint(run.record.report.built_on)]
     remaining = Remaining.of(workspace, built_on, sources, [run.record.task for run in going])
     # What was made from them goes first, so that after a kill the same command finishes the work.
     workspace.runs.drop_checkpoints(sources)
@@ -84,12 +93,14 @@ def remove_runs(workspace: Workspace, references: Sequence[str]) -> Remaining:
 
 
 def remove_rehearsals(workspace: Workspace, ids: Collection[int]) -> None:
+    """Delete these rehearsals, and erase their text from the database's files."""
     workspace.require_writable()
     workspace.rehearsals.remove(ids)
     erase(workspace)
 
 
 def remove_ratings(workspace: Workspace, rater: str) -> int:
+    """Delete a rater's ratings, erase them from the database's files, and return how many there were."""
     workspace.require_writable()
     count = workspace.ratings.remove(rater)
     erase(workspace)
@@ -113,4 +124,4 @@ def erase(workspace: Workspace) -> None:
 
 
 def _buffers(runs: Sequence[Run]) -> set[str]:
-    return {run.record.report["buffer"] for run in runs if "buffer" in run.record.report}
+    return {run.record.report.buffer for run in runs if run.record.report.buffer}

@@ -16,6 +16,7 @@ from dialcli import progress
 from dialcli.errors import DialError, unknown
 from dialcli.files import checksum, drop_unfinished, lock_beside, staged
 from dialcli.workspace import origins
+from dialcli.workspace.run_report import RunReport
 
 FORMAT = 1
 WEIGHTS = "model.safetensors"
@@ -27,7 +28,7 @@ _NAME = re.compile(r"[A-Za-z0-9][\w.-]{0,99}")
 
 
 class RunRecord(msgspec.Struct, kw_only=True):
-    """All that is needed to repeat a run."""
+    """A record holds all that is needed to repeat a run."""
 
     format: int = FORMAT
     method: str
@@ -45,7 +46,7 @@ class RunRecord(msgspec.Struct, kw_only=True):
     """The dialogues that were learnt from: each id with the digest of its turns."""
     validated_on: dict[str, str]
     """The dialogues that shaped the run in any other way."""
-    report: dict[str, Any]
+    report: RunReport
     other_corpora: list[str] = []
     """Those that it learnt from beside `corpus`, also through a run that it built on."""
     encoders: dict[str, str] = {}
@@ -54,10 +55,16 @@ class RunRecord(msgspec.Struct, kw_only=True):
     """A digest of the code, the task and the dialogues."""
     checksums: dict[str, str] = {}
     """SHA-256, by file."""
+    seeds: list[int] = []
+    """With `--seeds`, all that were asked for."""
+    seed_group: str = ""
+    """What the versions that one `--seeds` made have in common."""
 
 
 @dataclass(frozen=True)
 class Run:
+    """A run is one stored version of a training's result: its folder and its record."""
+
     name: str
     version: int
     folder: Path
@@ -65,28 +72,27 @@ class Run:
 
     @property
     def reference(self) -> str:
+        """Return `NAME@VERSION`, which names this version even after a newer one is trained."""
         return f"{self.name}@{self.version}"
 
     @property
     def corpora(self) -> list[str]:
+        """Return the name of every corpus that the run learnt from, its own first."""
         return [self.record.corpus, *self.record.other_corpora]
 
     @property
-    def built_on(self) -> list[str]:
-        """The language models that it began from or learnt with, of which some may be runs."""
-        return [self.record.report[key] for key in ("llm", "begun_from") if key in self.record.report]
-
-    @property
     def sources(self) -> origins.Sources:
-        """Whose text may show in what it says."""
-        tunings = (name for name in self.built_on if "@" in name)
+        """Return the runs and corpora whose text may show in what this run says, itself among them."""
+        tunings = (name for name in self.record.report.built_on if "@" in name)
         return origins.of_runs(self.reference, *tunings) | origins.of_corpora(*self.corpora)
 
     @property
     def has_adapter(self) -> bool:
-        return "checkpoint" in self.record.report
+        """Tell whether the run fine-tuned a language model, and so holds a LoRA adapter."""
+        return self.record.report.checkpoint is not None
 
     def verify(self) -> None:
+        """Raise if any of the run's files is missing, or does not match its checksum."""
         for name, expected in self.record.checksums.items():
             if not (path := self.folder / name).is_file():
                 raise damaged(self.reference, f"{name} is missing")
@@ -95,33 +101,46 @@ class Run:
 
 
 class RunStore:
+    """This store keeps each version of each run in a folder, and the checkpoints of unfinished trainings."""
+
     def __init__(self, folder: Path) -> None:
         self._folder = folder
 
     def names(self) -> list[str]:
+        """Return the sorted names that have at least one version."""
         return sorted(path.name for path in self._folder.glob("*") if self.versions(path.name))
 
     def references(self, reference: str | None = None) -> list[str]:
-        """Every version of every run, or those that `NAME` or `NAME@VERSION` covers."""
+        """Return `NAME@VERSION` for every version of every run, or for those that `NAME` or `NAME@VERSION` covers."""
         if reference is None:
             return [each for name in self.names() for each in self.references(name)]
         name, version = self._resolve(reference)
         return [f"{name}@{number}" for number in ([version] if "@" in reference else self.versions(name))]
 
     def versions(self, name: str) -> list[int]:
+        """Return a run's version numbers in rising order, or none if there is no such run."""
         if not _NAME.fullmatch(name):
             return []
         return sorted(int(path.name) for path in (self._folder / name).glob("*") if path.name.isdecimal())
 
     def get(self, reference: str) -> Run:
-        """The run `NAME` or `NAME@VERSION`."""
+        """Return the run `NAME@VERSION`, or the newest version of `NAME`."""
         name, version = self._resolve(reference)
         return read_run(name, version, self._folder / name / str(version))
 
-    def readable(self) -> list[Run]:
-        """Every version of every run, oldest first. One that cannot be read is named on stderr."""
+    def seeds_of(self, reference: str) -> list[Run]:
+        """Return the run with the other seeds that were trained with it, by seed. `NAME@VERSION` stands alone."""
+        run = self.get(reference)
+        if "@" in reference or not run.record.seed_group:
+            return [run]
+        every = self.readable(run.name)
+        group = {each.record.seed: each for each in every if each.record.seed_group == run.record.seed_group}
+        return [group[seed] for seed in sorted(group)]
+
+    def readable(self, name: str | None = None) -> list[Run]:
+        """Return every version of a run, or of all, oldest first. One that cannot be read is named on stderr."""
         found = []
-        for reference in self.references():
+        for reference in self.references(name):
             try:
                 found.append(self.get(reference))
             except DialError as error:
@@ -129,6 +148,7 @@ class RunStore:
         return sorted(found, key=lambda run: run.record.created)
 
     def check_name(self, name: str, corpus: str) -> None:
+        """Raise if the name is malformed, or belongs to a run on another corpus."""
         if not _NAME.fullmatch(name):
             raise DialError(f"'{name}' cannot name a run. Give --name letters, digits, '.', '-' and '_'.")
         if self.versions(name) and (holder := self.get(name).record.corpus) != corpus:
@@ -145,6 +165,7 @@ class RunStore:
                 write_record(folder, record)
 
     def remove(self, reference: str) -> None:
+        """Delete one version of a run, which for a bare `NAME` is the newest."""
         name, version = self._resolve(reference)
         with lock_beside(self._folder / "names"):
             drop_unfinished(folder := self._folder / name)
@@ -155,17 +176,22 @@ class RunStore:
                 folder.rmdir()
 
     @contextmanager
-    def checkpoints(self, key: str, sources: origins.Sources) -> Iterator[Path]:
-        """Yield the folder of an unfinished training. It outlives a failure, and goes on success."""
+    def checkpoints(self, key: str, sources: origins.Sources, *, resumes: bool = True) -> Iterator[Path]:
+        """Yield the folder of an unfinished training. It goes on success, and is kept if it `resumes`."""
         folder = self._folder / ".unfinished" / key
         with lock_beside(folder):
+            if not resumes:
+                shutil.rmtree(folder, ignore_errors=True)
             folder.mkdir(exist_ok=True)
             (folder / _SOURCES).write_text(json.dumps(sorted(sources)))
             yield folder
             shutil.rmtree(folder)
 
     def drop_checkpoints(self, sources: Collection[str]) -> None:
-        """Of the killed trainings that drew on any of them, or that do not say; and any half-written run."""
+        """Delete the checkpoints of killed trainings that drew on any of the sources, or that do not say.
+
+        Any half-written run goes too.
+        """
         with lock_beside(self._folder / "names"):
             for folder in self._folder.glob("*/"):
                 drop_unfinished(folder)
@@ -193,6 +219,7 @@ class RunStore:
 
 
 def read_run(name: str, version: int, folder: Path) -> Run:
+    """Read a run's record from its folder, and raise if it is damaged or of a newer format."""
     try:
         fields = msgspec.json.decode((folder / _RECORD).read_bytes(), type=dict[str, Any])
         if fields.get("format", FORMAT) > FORMAT:
@@ -203,11 +230,12 @@ def read_run(name: str, version: int, folder: Path) -> Run:
 
 
 def write_record(folder: Path, record: RunRecord) -> None:
-    """With the checksums of the files that are there."""
+    """Write `run.json`, with the checksums of the files that are there, but for the calibration."""
     sums = {path.name: checksum(path) for path in sorted(folder.iterdir()) if path.name not in (_RECORD, CALIBRATION)}
     whole = msgspec.structs.replace(record, checksums=sums)
     (folder / _RECORD).write_bytes(msgspec.json.format(msgspec.json.encode(whole)))
 
 
 def damaged(reference: str, error: object) -> DialError:
+    """Return the error for a run that cannot be used, which gives the cause and says how to remove the run."""
     return DialError(f"Run {reference} is damaged ({error}). Restore it, or `dialcli runs remove {reference}`.")

@@ -9,7 +9,10 @@ from dialcli.workspace.runs import Run
 
 
 def seen_cases(store: CorpusStore, corpus: Corpus, runs: Sequence[Run], *, validated: bool) -> set[str]:
-    """Those that they trained on, or were `validated` on, and those with a near copy of one in any corpus."""
+    """Return the corpus's cases that the runs trained on, and with `validated` those that they were validated on.
+
+    A case also counts if it holds a near copy of such a case, in this corpus or any other of the runs.
+    """
     if not runs:
         return set()
     others = {name for run in runs for name in run.corpora if name != corpus.name} & set(store.tasks())

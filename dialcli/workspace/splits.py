@@ -6,13 +6,15 @@ from dataclasses import dataclass, replace
 
 from dialcli.dialogue import SPLITS, Split
 from dialcli.files import digest
-from dialcli.workspace.entries import Entry
+from dialcli.workspace.entries import CorpusEntry
 
 HELD_OUT = 0.15
 
 
 @dataclass(frozen=True)
 class Assignment:
+    """An assignment gives each case its split, and counts the near copies and the overruled dialogues."""
+
     by_case: dict[str, Split]
     near_copies: int
     """Cases that share the split of another, because they hold a near copy of one of its dialogues."""
@@ -20,16 +22,19 @@ class Assignment:
     """Dialogues that are not in the split that they declare."""
 
     @classmethod
-    def of(cls, entries: Sequence[Entry], groups: Mapping[str, str]) -> "Assignment":
-        """`groups` gives each case the one whose split it shares."""
+    def of(cls, entries: Sequence[CorpusEntry], groups: Mapping[str, str]) -> "Assignment":
+        """Assign splits to whole groups of cases. `groups` gives each case the one whose split it shares."""
         by_group = assign([replace(entry, case=groups[entry.case]) for entry in entries])
         by_case = {case: by_group[group] for case, group in groups.items()}
         overruled = sum(entry.split_declared and entry.own_split != by_case[entry.case] for entry in entries)
         return cls(by_case, len(by_case) - len(by_group), overruled)
 
 
-def assign(entries: Sequence[Entry]) -> dict[str, Split]:
-    """As declared; else by date where there are dates, else the data set's own split, else a hash of the case."""
+def assign(entries: Sequence[CorpusEntry]) -> dict[str, Split]:
+    """Return each case's split, which is the one that it declares, if any.
+
+    The others go by date where most dialogues have one, else by the data set's own split, else by a hash of the case.
+    """
     declared = _own([entry for entry in entries if entry.split_declared])
     entries = [entry for entry in entries if entry.case not in declared]
     if 2 * sum(entry.date is not None for entry in entries) > len(entries):
@@ -44,7 +49,7 @@ def assign(entries: Sequence[Entry]) -> dict[str, Split]:
     return (splits if set(splits.values()) == set(SPLITS) else _in_order(sorted(splits, key=digest))) | declared
 
 
-def _own(entries: Sequence[Entry]) -> dict[str, Split]:
+def _own(entries: Sequence[CorpusEntry]) -> dict[str, Split]:
     """A case that stands in two parts goes to the later one."""
     return {entry.case: split for split in SPLITS for entry in entries if entry.own_split == split}
 

@@ -29,7 +29,7 @@ class Ensemble(nn.Module):
         self.head_bias = _uniform(hidden, members, 1, heads)
 
     def forward(self, states: Tensor, actions: Tensor, dropout: float = 0.0) -> Tensor:
-        """States [batch, width] and actions [batch, candidate, width] give [member, batch, candidate, head]."""
+        """Map states [batch, width] and actions [batch, candidate, width] to [member, batch, candidate, head]."""
         # Units before rows, [member, unit, batch, candidate]: products with a narrow side are several times faster so.
         (width, members, units), pools = self.action_weight.shape, actions.shape[:2]
         hidden = (self.action_weight.flatten(1).T @ actions.reshape(-1, width).T).view(members, units, *pools)
@@ -40,25 +40,30 @@ class Ensemble(nn.Module):
         return self._finish(hidden.flatten(2)).unflatten(1, pools)
 
     def chosen(self, states: Tensor, actions: Tensor) -> Tensor:
-        """Each member's own action, [member, batch, width], gives [member, batch, head]."""
+        """Map states and each member's own action, [member, batch, width], to [member, batch, head]."""
         return self._finish(gelu(torch.baddbmm(self.project(states), actions, self.action_weight.transpose(0, 1))).mT)
 
     @torch.no_grad()
     def score_candidates(
         self, score: Callable[[Tensor], Tensor], states: Tensor, actions: Tensor, mask: Tensor
     ) -> tuple[Tensor, Tensor]:
-        """Scores [member, batch, candidate], and the best that the mask admits. `score` is linear in the heads."""
+        """Return scores [member, batch, candidate], and the index of the best that the mask admits.
+
+        `score` is linear in the heads.
+        """
         scores = score(self(states, actions))
         return scores, masked_argmax(scores, mask)
 
     @classmethod
     def from_weights(cls, weights: dict[str, Tensor]) -> "Ensemble":
+        """Build an ensemble from a state dictionary, whose shapes give its sizes."""
         members, hidden, heads = weights["head_weight"].shape
         ensemble = cls(members, len(weights["state_weight"]), len(weights["action_weight"]), hidden, heads)
         ensemble.load_state_dict(weights)
         return ensemble
 
     def project(self, states: Tensor) -> Tensor:
+        """Return the states' part of the first layer, with its bias and before the GELU: [member, batch, hidden]."""
         return torch.einsum("bs,smh->mbh", states, self.state_weight) + self.first_bias
 
     def _finish(self, hidden: Tensor) -> Tensor:
@@ -68,23 +73,27 @@ class Ensemble(nn.Module):
 
 
 class StateEnsemble(nn.Module):
-    """An ensemble that reads the state alone: [batch, width] gives [member, batch, head]."""
+    """This ensemble reads the state alone, as a critic or a manager does."""
 
     def __init__(self, members: int, state_width: int, hidden: int, heads: int) -> None:
         super().__init__()
         self.ensemble = Ensemble(members, state_width, 1, hidden, heads)
 
     def forward(self, states: Tensor, dropout: float = 0.0) -> Tensor:
+        """Map states [batch, width] to [member, batch, head]."""
         return self.ensemble.forward(states, states.new_zeros(len(states), 1, 1), dropout)[:, :, 0]
 
 
 def masked_log_softmax(scores: Tensor, mask: Tensor, dim: int = -1) -> Tensor:
-    """What the mask bars gets a finite logarithm of probability zero, so that p * log p has a gradient."""
+    """Return the log-softmax among the candidates that the mask admits.
+
+    What the mask bars gets a finite logarithm of probability zero, so that p * log p has a gradient.
+    """
     return scores.masked_fill(~mask, BARRED).log_softmax(dim)
 
 
 def masked_argmax(scores: Tensor, mask: Tensor) -> Tensor:
-    """The best candidate along the last axis, among those that the mask admits."""
+    """Return the index of the best candidate along the last axis, among those that the mask admits."""
     return scores.masked_fill(~mask, -torch.inf).argmax(-1)
 
 

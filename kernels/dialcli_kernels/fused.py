@@ -17,7 +17,7 @@ _SMALLEST_BLOCK = 16
 def score_candidates(
     ensemble: Ensemble, score: Callable[[Tensor], Tensor], states: Tensor, actions: Tensor, mask: Tensor
 ) -> tuple[Tensor, Tensor]:
-    """As `Ensemble.score_candidates`. No hidden layer is ever written to memory."""
+    """Compute `Ensemble.score_candidates` in one Triton kernel, which never writes a hidden layer to memory."""
     (members, hidden, _), (batch, candidates, width) = ensemble.second_weight.shape, actions.shape
     scores = actions.new_empty(members, batch, candidates)
     best = actions.new_empty(members, batch, dtype=torch.int64)

@@ -7,7 +7,7 @@ from dialcli_kernels.ensemble import Ensemble
 
 
 class PlainEnsemble(nn.Module):
-    """Separate networks with the weights of a stacked ensemble."""
+    """A plain ensemble runs separate networks that have the weights of a stacked one."""
 
     def __init__(self, stacked: Ensemble) -> None:
         super().__init__()
@@ -24,6 +24,7 @@ class PlainEnsemble(nn.Module):
         )
 
     def forward(self, states: Tensor, actions: Tensor) -> Tensor:
+        """Compute `Ensemble.forward` without dropout, one member at a time: [member, batch, candidate, head]."""
         inputs = torch.cat([states[:, None].expand(-1, actions.shape[1], -1), actions], dim=-1)
         return torch.stack([member(inputs) for member in self.members])
 

@@ -17,6 +17,8 @@ _STEPS_BEFORE_CAPTURE = 2
 
 
 class Stepper(Generic[Network]):
+    """A stepper trains a network by AdamW and keeps its Polyak target. On a GPU it can replay steps as a CUDA graph."""
+
     def __init__(
         self,
         online: Network,
@@ -27,8 +29,9 @@ class Stepper(Generic[Network]):
         clip: float | None = None,
         replayable: bool = False,
     ) -> None:
-        """`faster` multiplies the learning rate of the network's parts, by name.
+        """Copy the network as its own target, and set up the optimiser.
 
+        `faster` multiplies the learning rate of the network's parts, by name.
         A `replayable` loss reads only tensors that stay in place, and never brings a value to the host.
         """
         self.online, self.target = online, copy.deepcopy(online).requires_grad_(False).eval()
@@ -49,12 +52,16 @@ class Stepper(Generic[Network]):
         self._eager_steps = 0
 
     def seed(self, seed: int) -> None:
-        """Not `torch.manual_seed`, which walks the stack once for each kind of device that is not in use."""
+        """Seed torch's random number generators on the CPU and on the network's GPU.
+
+        This avoids `torch.manual_seed`, which walks the stack once for each kind of device that is not in use.
+        """
         torch.default_generator.manual_seed(seed)
         if self._device.type == "cuda":
             torch.cuda.default_generators[self._device.index].manual_seed(seed)
 
     def step(self, rows: Tensor, learning_rate: float) -> None:
+        """Take one step of AdamW on these rows. On a GPU, a replayable loss runs as a CUDA graph after a warm-up."""
         for group in self.optimiser.param_groups:
             if self._replays:
                 group["lr"].fill_(group["faster"] * learning_rate)

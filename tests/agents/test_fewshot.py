@@ -3,14 +3,14 @@ import re
 import pytest
 from samples import HOUSEBOAT, Scripted, bargaining, talk
 
+from dialcli.agents.kind import AgentOptions
 from dialcli.agents.loading import Loader
 from dialcli.errors import DialError
-from dialcli.games import match_of
-from dialcli.tasks import load_task
+from dialcli.tasks.bargain.legal_moves import is_allowed
 
 
 def fewshot(workspace, task, model):
-    return Loader(workspace, None, None).speaker("fewshot", task, model)
+    return Loader(workspace, None, None).speaker("fewshot", task, AgentOptions(lambda: model))
 
 
 def test_it_shows_exchanges_of_the_chosen_domain_and_never_of_the_case_at_hand(trained, court):
@@ -61,4 +61,4 @@ def test_it_needs_a_corpus(workspace, court):
     ],
 )
 def test_a_buyer_in_its_own_words_is_bound_by_the_rules(heard, text, allowed):
-    assert match_of(load_task("bargain")).allows(bargaining(heard), text) == allowed
+    assert is_allowed(bargaining(heard), text) == allowed

@@ -7,10 +7,11 @@ from sentence_transformers import SentenceTransformer
 
 from dialcli.backends import device, health, onnx_model
 from dialcli.backends.encoder import DEFAULT_ENCODER, Encoder
+from dialcli.data.features.embeddings import Embedder
 from dialcli.errors import DialError
-from dialcli.experience.embeddings import Embedder
-from dialcli.methods.saved import load_model
-from dialcli.methods.training import Request, train
+from dialcli.methods.load import load_model
+from dialcli.methods.request import TrainingRequest
+from dialcli.methods.train import train_run
 from dialcli.workspace.origins import of_corpora
 
 TEXTS = ["Why is a boat unlike a car?", "The statute says nothing about vessels that are moored for years on end."]
@@ -46,12 +47,14 @@ def test_a_plain_bert_in_a_folder_is_mean_pooled_and_known_by_its_weights(tmp_pa
     tokenizer.save_pretrained(tmp_path / "bert")
     mean = bert(**tokenizer(TEXTS[0], return_tensors="pt")).last_hidden_state[0].mean(0).detach().numpy()
     assert encode(Encoder(str(tmp_path / "bert")), TEXTS)[0] @ mean / np.linalg.norm(mean) > 0.99
-    run = train(trained, Request("bc", domains=["criminal"], overrides={"steps": 1, "encoder": str(tmp_path / "bert")}))
+    run = train_run(
+        trained, TrainingRequest("bc", domains=["criminal"], overrides={"steps": 1, "encoder": str(tmp_path / "bert")})
+    )
     (tmp_path / "bert" / "config.json").touch()
-    assert load_model(run, None)
+    assert load_model(None, run, None)
     BertModel(bert.config).save_pretrained(tmp_path / "bert")
     with pytest.raises(DialError, match="trained with other weights than the encoder"):
-        load_model(run, None)
+        load_model(None, run, None)
 
 
 def test_a_text_gets_the_same_vector_whatever_its_batch(embedder, monkeypatch):

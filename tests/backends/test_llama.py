@@ -9,10 +9,10 @@ import transformers
 from llama_cpp.llama_chat_format import Jinja2ChatFormatter
 from transformers import AutoModelForCausalLM, AutoTokenizer, LlamaConfig, LlamaForCausalLM
 
-from dialcli.backends import catalog, llama_crowd
+from dialcli.backends import catalog, llama_batch
 from dialcli.backends.gguf_convert import convert
 from dialcli.backends.llama import Llama
-from dialcli.backends.llama_loading import Weights
+from dialcli.backends.llama_loading import LlamaWeights
 from dialcli.backends.llm import Message, Request, Sample, Sampling
 from dialcli.errors import DialError
 
@@ -103,8 +103,8 @@ def test_a_prompt_is_evaluated_once_for_all_its_replies(llm):
 
 def test_a_choice_is_read_from_token_probabilities(llm):
     for letter in "AB":
-        chances = llm.choose([Message("user", f"Repeat this letter: {letter}")], ["A", "B"])
-        assert sum(chances) == pytest.approx(1) and chances["AB".index(letter)] > 0.6
+        probabilities = llm.choose([Message("user", f"Repeat this letter: {letter}")], ["A", "B"])
+        assert sum(probabilities) == pytest.approx(1) and probabilities["AB".index(letter)] > 0.6
 
 
 def test_two_speakers_in_turn_each_keep_their_prompt(llm):
@@ -113,7 +113,7 @@ def test_two_speakers_in_turn_each_keep_their_prompt(llm):
     before = llm.tokens_evaluated
     again = [llm.choose(prompt, ["A", "B"]) for prompt in prompts]
     assert llm.tokens_evaluated - before == 2
-    assert again == [pytest.approx(chances, abs=0.02) for chances in first]
+    assert again == [pytest.approx(probabilities, abs=0.02) for probabilities in first]
 
 
 def counting(start, instruction="Count on."):
@@ -139,7 +139,7 @@ def test_conversations_stepped_together_keep_apart_and_evaluate_only_what_is_new
 
 
 def test_conversations_that_overfill_the_memory_take_turns(monkeypatch):
-    monkeypatch.setattr(llama_crowd, "CELLS", 256)
+    monkeypatch.setattr(llama_batch, "CELLS", 256)
     llm = Llama(catalog.find("smollm2-135m"))
     requests = [counting("One, two, three, four,", f"{at} " * 30 + "Count on.") for at in "abcdef"]
     assert all("five" in reply for reply in each(llm, requests))
@@ -148,7 +148,7 @@ def test_conversations_that_overfill_the_memory_take_turns(monkeypatch):
 def test_the_likely_reply_surprises_less_wherever_it_stands(llm):
     asked = [Message("user", "What is the capital of France?")]
     right, wrong = "The capital of France is Paris.", "The capital of France is cheese."
-    found = llm.surprise(asked, [right, "No", wrong] * 3)
+    found = llm.nll(asked, [right, "No", wrong] * 3)
     assert found[0] < found[2] - 0.5 and found[6:] == pytest.approx(found[:3], abs=0.15)
 
 
@@ -165,18 +165,18 @@ def test_in_chat_the_turns_that_stay_in_view_are_not_evaluated_again(tiny_checkp
         turns = (f"Counsel: Boat number {at} was moored for {3 * at} years." for at in range(first, first + 8))
         return [Message("user", "\n".join([f"Turn {first}", *turns, "Ask your next question."]))]
 
-    sliding, replies = Llama(model, slides=True), ["How long was boat number 8 moored?"]
-    sliding.choose(prompt(0), ["A"])
-    before = sliding.tokens_evaluated
-    sliding.choose(prompt(1), ["A"])
-    assert sliding.tokens_evaluated - before < sliding.count_tokens(prompt(1)) / 4
-    assert sliding.surprise(prompt(1), replies) == pytest.approx(Llama(model).surprise(prompt(1), replies), abs=0.02)
+    shifting, replies = Llama(model, shifts_cache=True), ["How long was boat number 8 moored?"]
+    shifting.choose(prompt(0), ["A"])
+    before = shifting.tokens_evaluated
+    shifting.choose(prompt(1), ["A"])
+    assert shifting.tokens_evaluated - before < shifting.count_tokens(prompt(1)) / 4
+    assert shifting.nll(prompt(1), replies) == pytest.approx(Llama(model).nll(prompt(1), replies), abs=0.02)
 
 
 def test_a_recurrent_model_is_sent_to_a_server(tiny, monkeypatch):
     monkeypatch.setattr(llama_cpp, "llama_model_is_hybrid", lambda _: True)
     with pytest.raises(DialError, match="llama-server"):
-        Weights(tiny.path, "cpu")
+        LlamaWeights(tiny.path, "cpu")
 
 
 def test_thinking_is_off_the_date_is_fixed_and_a_later_instruction_is_not_dropped(llm, monkeypatch):
@@ -198,14 +198,14 @@ def test_prompts_and_replies_may_be_as_long_as_the_model_takes(tiny_checkpoint, 
         tmp_path / "long"
     )
     convert(tmp_path / "long", tmp_path / "long.gguf")
-    monkeypatch.setattr(llama_crowd, "CELLS", 256)
+    monkeypatch.setattr(llama_batch, "CELLS", 256)
     llm, long = Llama(catalog.find(str(tmp_path / "long.gguf"))), [Message("user", "boat " * 2500)]
-    before = llm.surprise(MESSAGES, ["Is it?"])
+    before = llm.nll(MESSAGES, ["Is it?"])
     assert (llm.prompt_tokens, llm.context_tokens) == (400, 3072)
     steps = []
     llm.complete(long, [Sample(0)], Sampling(max_tokens=200, top_k=1), steps.append)
     assert len(steps) == 200 and len(each(llm, [Request(long, Sample(seed)) for seed in range(2)])) == 2
-    first, second = llm.surprise(MESSAGES, ["boat " * 600 + ending * 50 for ending in ("boat ", "car ")])
-    assert first != second and llm.surprise(MESSAGES, ["Is it?"]) == pytest.approx(before, abs=0.01)
+    first, second = llm.nll(MESSAGES, ["boat " * 600 + ending * 50 for ending in ("boat ", "car ")])
+    assert first != second and llm.nll(MESSAGES, ["Is it?"]) == pytest.approx(before, abs=0.01)
     with pytest.raises(DialError, match="longer than the 3072 tokens"):
         llm.choose([Message("user", "boat " * 3100)], ["A"])

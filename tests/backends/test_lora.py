@@ -14,7 +14,7 @@ from dialcli.backends.llama import Llama
 from dialcli.backends.llama_context import Token
 from dialcli.backends.llama_vocabulary import Vocabulary
 from dialcli.backends.llm import Message, Request, Sample, Sampling
-from dialcli.backends.lora import Student
+from dialcli.backends.lora import LoraModel
 from dialcli.errors import DialError
 
 ASKED = [Message("user", "Ask counsel whether a moored houseboat is a home.")]
@@ -26,12 +26,12 @@ def next_token(llm):
     return softmax(llm._loaded.context.logits(-1).astype(float))
 
 
-def disturbed(student, size):
+def disturbed(lora, size):
     torch.manual_seed(0)
     with torch.no_grad():
-        for weights in student.weights:
+        for weights in lora.weights:
             weights.normal_(0, size)
-    return student
+    return lora
 
 
 def tuned(model, folder):
@@ -40,10 +40,10 @@ def tuned(model, folder):
 
 def test_llama_cpp_runs_the_very_model_that_torch_tuned(llm, tmp_path):
     base = catalog.find("smollm2-135m")
-    student = disturbed(Student(base.source, 4, "cpu", frugal=False), 0.05)
-    student.adapter().save(tmp_path)
+    lora = disturbed(LoraModel(base.source, 4, "cpu", frugal=False), 0.05)
+    lora.adapter().save(tmp_path)
     with torch.no_grad():
-        wanted = student.model(torch.tensor([llm.vocabulary.prompt(ASKED)])).logits[0, -1].double().softmax(0).numpy()
+        wanted = lora.model(torch.tensor([llm.vocabulary.prompt(ASKED)])).logits[0, -1].double().softmax(0).numpy()
     loaded = Llama(tuned(base, tmp_path))
     apart, from_base = (rel_entr(wanted, next_token(each)).sum() for each in (loaded, llm))
     assert apart < 0.05 and from_base > max(0.1, 4 * apart)
@@ -52,7 +52,7 @@ def test_llama_cpp_runs_the_very_model_that_torch_tuned(llm, tmp_path):
 
 
 def test_conversations_stepped_together_get_the_adapter_too(tiny, tmp_path):
-    disturbed(Student(tiny.source, 4, "cpu", frugal=False), 0.3).adapter().save(tmp_path)
+    disturbed(LoraModel(tiny.source, 4, "cpu", frugal=False), 0.3).adapter().save(tmp_path)
     llm, greedy = Llama(tuned(tiny, tmp_path)), Sampling(max_tokens=1, top_k=1)
     together, alone, plain = (
         model.complete_each([Request(ASKED, Sample(0))] * count, greedy, bool)[0]
@@ -64,15 +64,15 @@ def test_conversations_stepped_together_get_the_adapter_too(tiny, tmp_path):
 def test_the_frugal_way_of_a_gpu_gives_the_same_gradients(tiny):
     gradients = []
     for frugal in (False, True):
-        student = disturbed(Student(tiny.source, 4, "cpu", frugal=frugal), 0.05)
-        student.surprise(range(100, 120), [5, 6, 7]).sum().backward()
-        gradients.append(torch.cat([each.grad.flatten() for each in student.weights]))
-    assert student.model.is_activation_checkpointing and student.model.dtype == torch.bfloat16
+        lora = disturbed(LoraModel(tiny.source, 4, "cpu", frugal=frugal), 0.05)
+        lora.nll(range(100, 120), [5, 6, 7]).sum().backward()
+        gradients.append(torch.cat([each.grad.flatten() for each in lora.weights]))
+    assert lora.model.is_activation_checkpointing and lora.model.dtype == torch.bfloat16
     assert torch.cosine_similarity(*gradients, dim=0) > 0.98
 
 
 def test_tuning_fetches_no_code_from_the_hub(tiny):
-    assert not Student(tiny.source, 4, "cpu", frugal=False).model.use_kernels
+    assert not LoraModel(tiny.source, 4, "cpu", frugal=False).model.use_kernels
 
 
 def test_on_a_full_card_models_take_turns_and_come_back_unchanged(tiny, tmp_path, monkeypatch):
@@ -80,12 +80,12 @@ def test_on_a_full_card_models_take_turns_and_come_back_unchanged(tiny, tmp_path
     monkeypatch.setattr(llama_loading, "_gpu", lambda: "cuda")
     monkeypatch.setattr(llama_loading, "free_on_card", lambda: free[0])
     first, second = (Llama(catalog.find(str(shutil.copy(tiny.path, tmp_path / name))), "cuda") for name in "ab")
-    before, weights = first.surprise(ASKED, ["Is it?"]), weakref.ref(first._loaded.weights)
+    before, weights = first.nll(ASKED, ["Is it?"]), weakref.ref(first._loaded.weights)
     assert first in llama_loading._LOADED and second in llama_loading._LOADED
     free[0] = 0
     third = Llama(tiny, "cuda")
     assert weights() is None and second not in llama_loading._LOADED
-    assert first.surprise(ASKED, ["Is it?"]) == before and third not in llama_loading._LOADED
+    assert first.nll(ASKED, ["Is it?"]) == before and third not in llama_loading._LOADED
 
 
 def test_a_damaged_adapter_is_named(tiny, tmp_path):

@@ -10,11 +10,11 @@ import torch
 import transformers
 
 from dialcli.backends import catalog, llama_loading, pulling
+from dialcli.backends.choosing import LlmChoice
 from dialcli.backends.gguf_convert import convert
 from dialcli.backends.llama import Llama
 from dialcli.backends.llm import Message
-from dialcli.backends.lora import Student
-from dialcli.cli.options import choose_llm
+from dialcli.backends.lora import LoraModel
 from dialcli.errors import DialError
 
 ASKED = [Message("user", "Ask why the 12 boats were searched.")]
@@ -67,8 +67,8 @@ def on_gpu(monkeypatch, kind, free, available=64):
 )
 def test_the_default_model_is_the_one_that_fits(workspace, monkeypatch, kind, free, available, name):
     on_gpu(monkeypatch, kind, free, available)
-    assert choose_llm(workspace, None, None, yes=True).name == name
-    assert choose_llm(workspace, None, "cpu", yes=True).name == "smollm3-3b"
+    assert LlmChoice(workspace, None, None, yes=True).model.name == name
+    assert LlmChoice(workspace, None, "cpu", yes=True).model.name == "smollm3-3b"
 
 
 def test_a_mac_is_not_called_cuda_and_a_model_that_does_not_fit_runs_on_the_cpu(tiny, monkeypatch):
@@ -103,16 +103,16 @@ def test_the_checkpoint_is_converted_to_4_bits_only_where_the_hub_lacks_the_file
 
 def test_smollm3_and_its_adapter_convert(smollm3, tmp_path):
     convert(smollm3, tmp_path / "three.gguf")
-    student, base = Student(str(smollm3), 4, "cpu", frugal=False), catalog.find(str(tmp_path / "three.gguf"))
+    lora, base = LoraModel(str(smollm3), 4, "cpu", frugal=False), catalog.find(str(tmp_path / "three.gguf"))
     losses, reply = [], "Were the boats moored there for many years?"
     for model in (base, msgspec.structs.replace(base, tuning=catalog.Tuning("tuned", tmp_path))):
-        student.adapter().save(tmp_path)
+        lora.adapter().save(tmp_path)
         llm = Llama(model)
-        expected = student.surprise(llm.vocabulary.prompt(ASKED), llm.vocabulary.plain(reply)).mean()
+        expected = lora.nll(llm.vocabulary.prompt(ASKED), llm.vocabulary.plain(reply)).mean()
         losses.append(expected.item())
-        assert llm.surprise(ASKED, [reply]) == pytest.approx([expected.item()], abs=0.05)
+        assert llm.nll(ASKED, [reply]) == pytest.approx([expected.item()], abs=0.05)
         expected.backward()
-        torch.optim.Adam(student.weights, 0.01).step()
+        torch.optim.Adam(lora.weights, 0.01).step()
     assert losses[1] < losses[0] - 0.5
 
 
@@ -138,7 +138,7 @@ def test_a_split_gguf_is_pulled_whole_from_any_part_and_removed_whole(
     monkeypatch.setattr(huggingface_hub, "hf_hub_download", fetch)
     pulled = cli("models", "pull", "someone/big/q8/Big-00002-of-00003.gguf", "--json").json
     names = "big", str(tmp_path / "Big-00003-of-00003.gguf"), str(tiny_checkpoint / "tiny.gguf")
-    assert len({Llama(catalog.find(name)).surprise(ASKED, ["Is it?"])[0] for name in names}) == 1
+    assert len({Llama(catalog.find(name)).nll(ASKED, ["Is it?"])[0] for name in names}) == 1
     assert cli("models", "remove", pulled["name"]).code == 0 and not list(Path(pulled["path"]).parent.glob("*.gguf"))
 
 

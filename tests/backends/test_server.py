@@ -21,7 +21,7 @@ from dialcli.backends import catalog, server_client
 from dialcli.backends.llm import CannotScore, Message, Sample, Sampling
 from dialcli.backends.served import destination_of
 from dialcli.backends.server import Server
-from dialcli.demo import ARGUMENTS
+from dialcli.demo import FICTIONAL_ARGUMENTS
 from dialcli.errors import DialError
 
 ASKED = [Message("user", "Ask about the boat.")]
@@ -59,7 +59,7 @@ class Mock(http.server.BaseHTTPRequestHandler):
         mock.wait()
         begun = body["messages"][-1]["content"] if body["messages"][-1]["role"] == "assistant" else ""
         text = f"{begun * (mock.kind == 'llamacpp')} boat {body.get('seed')}? And more."
-        likeliest = [{"token": token, "logprob": math.log(chance)} for token, chance in mock.likeliest]
+        likeliest = [{"token": token, "logprob": math.log(rng)} for token, rng in mock.likeliest]
         logprobs = {"content": [{"token": " ", "top_logprobs": []}, likeliest[0] | {"top_logprobs": likeliest}]}
         choice = {
             "message": {"content": text if "seed" in body else ""},
@@ -111,11 +111,11 @@ def test_what_a_server_cannot_do_is_worked_around_or_named(mock, capfd):
     assert mock.requests[-1]["messages"] == [
         {"role": "user", "content": "Ask about the boat.\n\nBegin with the words: Is the"}
     ]
-    assert "does not go on with a begun reply" in capfd.readouterr().err
+    assert "takes no prefill" in capfd.readouterr().err
     with pytest.raises(DialError, match="no token probabilities"):
         model.choose(ASKED, ["A", "B"])
     with pytest.raises(CannotScore, match="FED and turn_loss"):
-        model.surprise(ASKED, ["Is it?"])
+        model.nll(ASKED, ["Is it?"])
 
 
 def test_one_of_several_models_must_be_named(mock):
@@ -160,13 +160,13 @@ def test_requests_go_together_and_no_more_than_allowed(mock, cli, monkeypatch):
             room.release()
 
     mock.wait = wait
-    cli("ingest", ARGUMENTS)
+    cli("ingest", FICTIONAL_ARGUMENTS)
     assert cli("generate-candidates", "--limit", 6, "-k", 3, "--llm", mock.url, "--json").json["candidates"] == 18
     assert crowded == [False] * 18
 
 
 def test_a_refused_prompt_holds_up_no_other(mock, cli):
-    cli("ingest", ARGUMENTS)
+    cli("ingest", FICTIONAL_ARGUMENTS)
     mock.wait = lambda: len(mock.requests) == 2 and mock.troubles.append((400, {}))
     command = "generate-candidates", "--limit", 6, "-k", 1, "--llm", mock.url, "--json"
     assert "5 states were stored, and 1 refused, such as turn" in cli(*command).err
@@ -186,7 +186,7 @@ def test_an_app_can_cancel_the_wait_for_a_server(mock):
 
 def test_the_key_is_sent_and_neither_shown_nor_stored(mock, cli, folder, monkeypatch):
     monkeypatch.setenv("DIALCLI_API_KEY", 'sesame"123')
-    cli("ingest", ARGUMENTS)
+    cli("ingest", FICTIONAL_ARGUMENTS)
     said = [cli("generate-candidates", "--limit", 1, "--llm", mock.url)]
     for status in (400, 401):
         mock.troubles = [(status, {})] * 2
@@ -269,9 +269,9 @@ def test_an_option_that_the_model_would_hardly_begin_with_gives_no_certainty(moc
 
 def test_shards_in_their_own_workspaces_merge_into_the_whole(mock, cli, tmp_path, workspace):
     command = "generate-candidates", "--limit", 10, "--llm", mock.url, "--json"
-    cli("ingest", ARGUMENTS)
+    cli("ingest", FICTIONAL_ARGUMENTS)
     for shard in range(3):
-        cli("--workspace", tmp_path / str(shard), "ingest", ARGUMENTS)
+        cli("--workspace", tmp_path / str(shard), "ingest", FICTIONAL_ARGUMENTS)
         assert cli("--workspace", tmp_path / str(shard), *command, "--shard", f"{shard}/3").json["new_states"] in (3, 4)
     merging = "merge", *(tmp_path / str(shard) for shard in range(3)), "--json"
     assert [cli(*merging).json["added"] for _ in range(2)] == [10, 0]
@@ -341,6 +341,6 @@ def test_a_job_whose_server_is_killed_ends_with_every_state_done_once(real, cli,
     with real():
         assert cli(*command).json["new_states"] == 5 - len(kept)
         model = Server(url)
-        assert write(model)[0].count("Is the") == 1 and "begun reply" not in cli(*command).err
+        assert write(model)[0].count("Is the") == 1 and "prefill" not in cli(*command).err
         assert model.choose([Message("user", "Reply with A or B.")], ["A", "Q"])[0] > 0.5
     assert len({row[:2] for row in stored()}) == len(stored()) == 5 and set(kept) < set(stored())

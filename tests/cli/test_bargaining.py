@@ -4,12 +4,12 @@ import pytest
 from samples import haggles
 
 from dialcli.ingest.dialogue_lines import to_line
-from dialcli.ingest.pipeline import ingest
-from dialcli.rehearsal.backstage import Backstage
-from dialcli.rehearsal.matter import Papers
+from dialcli.ingest.pipeline import ingest_corpus
+from dialcli.rehearsal.case import Papers
 from dialcli.rehearsal.record import Rules
-from dialcli.tasks import load_task
+from dialcli.rehearsal.resources import Resources
 from dialcli.tasks.bargain.prices import mentions
+from dialcli.taskspec.loading import load_task
 from dialcli.tui.chat import ChatApp
 from dialcli.tui.debrief import DebriefScreen
 from dialcli.tui.moot import MootScreen
@@ -21,7 +21,7 @@ def market(workspace, tmp_path):
     (path := tmp_path / "market.jsonl").write_bytes(
         b"\n".join(to_line(each, load_task("bargain")) for each in haggles(120))
     )
-    ingest(workspace, [str(path)])
+    ingest_corpus(workspace, [str(path)])
 
 
 def test_rol_learns_that_a_low_opening_paid(cli):
@@ -70,7 +70,7 @@ def test_a_mistake_names_its_remedy(cli, arguments, code, named):
 
 def test_the_app_shows_the_listing_and_the_offers_but_not_the_target(workspace):
     papers = Papers().with_case(workspace, None, "h1")
-    app = ChatApp(Backstage(workspace, None), papers, Rules("bargain", "rules", "", 0, "normal", 1, 0, False), None)
+    app = ChatApp(Resources(workspace, None), papers, Rules("bargain", "rules", "", 0, "normal", 1, 0, False), None)
 
     async def drive():
         async with app.run_test(size=(80, 24)) as pilot, asyncio.timeout(120):

@@ -3,8 +3,8 @@ import json
 import pytest
 import torch
 
-from dialcli.methods.calibration import Calibration
-from dialcli.methods.model import RankingModel
+from dialcli.methods.base import Calibration
+from dialcli.methods.rankers.model import RankingModel
 
 STATE = {
     "context": "Question presented: May police search a moored houseboat without a warrant?",

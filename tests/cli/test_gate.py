@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from dialcli.demo import ARGUMENTS
+from dialcli.demo import FICTIONAL_ARGUMENTS
 
 GATE = Path(__file__).parents[2] / "examples" / "gate.sh"
 
@@ -28,6 +28,6 @@ def test_the_pipeline_learns_to_rank_real_arguments(cli, data):
 
 
 def test_a_missed_requirement_fails_the_gate_and_still_reports():
-    done = gate(0.99, ARGUMENTS, steps=10)
+    done = gate(0.99, FICTIONAL_ARGUMENTS, steps=10)
     assert done.returncode == 3, done.stderr
     assert [each["met"] for each in json.loads(done.stdout)["requirements"]] == [False]

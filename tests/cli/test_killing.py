@@ -6,7 +6,7 @@ import sys
 import time
 from contextlib import closing
 
-from dialcli.demo import ARGUMENTS
+from dialcli.demo import FICTIONAL_ARGUMENTS
 
 
 def kill_when(ready, *arguments):
@@ -32,7 +32,7 @@ def test_generation_carries_on(cli, trained, folder, llm):
 
 
 def test_encoding_carries_on(cli, folder, embedder):
-    cli("ingest", ARGUMENTS)
+    cli("ingest", FICTIONAL_ARGUMENTS)
     kill_when(lambda: rows(folder, "embeddings"), "train", "bc", "--steps", 1)
     kept = rows(folder, "embeddings")
     assert cli("train", "bc", "--steps", 1).code == 0

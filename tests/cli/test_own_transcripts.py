@@ -16,15 +16,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from samples import Scripted
 
+from dialcli.agents.kind import AgentOptions
 from dialcli.agents.loading import Loader
 from dialcli.cli.case_options import task_of
+from dialcli.data.env import env_of
 from dialcli.dialogue import Dialogue, State, Turn
-from dialcli.games import game_of
 from dialcli.ingest.dialogue_lines import to_line
 from dialcli.ingest.intake import Intake
-from dialcli.ingest.pipeline import ingest
-from dialcli.methods.training import Request, train
-from dialcli.tasks import load_task
+from dialcli.ingest.pipeline import ingest_corpus
+from dialcli.methods.request import TrainingRequest
+from dialcli.methods.train import train_run
+from dialcli.taskspec.loading import load_task
 from dialcli.workspace import Workspace
 
 ASKED = ["When did it start?", "Are you allergic to anything?", "Do you smoke cigarettes?", "How was your operation?"]
@@ -65,8 +67,8 @@ def visits(tmp_path):
 def clinic_folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("clinic")
     with closing(Workspace(folder / "workspace")) as opened:
-        ingest(opened, [str(write_visits(folder / "visits.csv"))], corpus="clinic", agents=["Doctor"])
-        train(opened, Request("dual", overrides={"steps": 60, "batch": 64}))
+        ingest_corpus(opened, [str(write_visits(folder / "visits.csv"))], corpus="clinic", agent=["Doctor"])
+        train_run(opened, TrainingRequest("dual", overrides={"steps": 60, "batch": 64}))
     return folder / "workspace"
 
 
@@ -115,10 +117,10 @@ def test_a_few_dialogues_with_no_goal_still_train(cli, tmp_path, count, splits):
 
 
 def test_the_agent_asks_each_thing_once_and_presumes_nothing(clinic):
-    task = load_task(clinic.corpora.get("clinic").task)
+    task = load_task(clinic.corpora.get("clinic").task, clinic)
     assert {act.examples for act in task.repertoire.acts.values()} >= {(each,) for each in ASKED}
     model, turns = Scripted(), [Turn("agent", task.moot.invitation), Turn("partner", "My ear has hurt for 5 hours.")]
-    agent = Loader(clinic, None, None).speaker("dual", task, model, improvises=False)
+    agent = Loader(clinic, None, None).speaker("dual", task, AgentOptions(lambda: model, improvises=False))
     for _ in range(4):
         turns += [
             Turn("agent", agent.respond(State("", tuple(turns))).text),
@@ -142,7 +144,7 @@ def test_short_dialogues_borrow_distractors_from_other_cases_of_their_domain():
         turns = Turn("partner", "Hello."), *(Turn("agent", f"Is it {kind} {number}?") for kind in ("red", "sore"))
         return Dialogue(str(number), turns, str(number), domain=str(number % 2))
 
-    pools = game_of(load_task("interview")).pools(list(map(visit, range(12))))["hit_at_1"]
+    pools = env_of(load_task("interview")).pools(list(map(visit, range(12))))["hit_at_1"]
     assert len(pools) == 24
     for pool in pools:
         numbers, own = [int(text[:-1].split()[-1]) for text in pool.candidates], int(pool.decision.dialogue.id)
@@ -159,7 +161,7 @@ def test_edited_acts_serve_new_runs_and_leave_old_ones_whole(cli, clinic, tmp_pa
     assert "Train it again" in cli("eval", "dual").err
     assert cli("chat", "dual", "--llm", "smollm2-135m", stdin=b"My ear hurts.\n").lines[0]["text"] in ASKED
     assert set(cli("label", "--json").json["acts"]) == {"onset", "habits"}
-    assert train(clinic, Request("dual", overrides={"steps": 2})).record.config["novelty_weight"] == 0.9
+    assert train_run(clinic, TrainingRequest("dual", overrides={"steps": 2})).record.config["novelty_weight"] == 0.9
 
 
 @pytest.mark.parametrize(
@@ -200,7 +202,7 @@ def test_a_mistake_in_a_task_is_named_by_its_key(cli, visits, tmp_path, text, me
 def test_an_export_reads_back_whatever_it_holds(dialogue):
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "a.jsonl").write_bytes(to_line(dialogue, load_task("interview")))
-        [taken] = Intake([folder], {})
+        [taken] = Intake([folder])
     assert (taken.dialogue, taken.task.name) == (dialogue, "interview")
 
 

@@ -5,18 +5,17 @@ import pytest
 from samples import QUICK_PARL, Chatty, talk
 
 from dialcli.agents.loading import Loader
-from dialcli.cli import evaluate, reproduce
-from dialcli.evaluation.fed import Fed
-from dialcli.experience.affect import learnt_cases
-from dialcli.partners.user import User
+from dialcli.backends.choosing import LlmChoice
+from dialcli.methods.parl.affect import learnt_cases
+from dialcli.methods.parl.user_simulator import UserSimulator
 from dialcli.reproduction.parl import study
+from dialcli.tasks.empathy.fed import Fed
 
 
 @pytest.fixture
 def model(monkeypatch):
     made = Chatty()
-    for command in (evaluate, reproduce):
-        monkeypatch.setattr(command, "open_llm", lambda *_, **__: made)
+    monkeypatch.setattr(LlmChoice, "open", lambda _: made)
     return made
 
 
@@ -34,7 +33,7 @@ def test_eval_compares_a_run_with_its_baselines_and_writes_nothing_twice(cli, st
 
 
 def test_the_best_fixed_prompt_is_the_best_on_validation(cli, steered, model):
-    fixed = [f"fixed:{act}" for act in Loader(steered, None, None).parts("parl").steerer.prompts.acts]
+    fixed = [f"fixed:{act}" for act in Loader(steered, None, None).parts("parl").policy.prompts.acts]
     found = cli("eval", "parl", "fixed", *fixed, "--split", "validation", "--limit", 3, "--json").json
     earned = {each["agent"]: each["value"] for each in found["results"] if each["metric"] == "dyme_reward"}
     assert earned["fixed"] == pytest.approx(max(earned[name] for name in fixed), abs=1e-6)
@@ -84,7 +83,7 @@ def test_chat_names_the_behaviour_and_leaves_distress_to_no_model(cli, steered):
 
 
 def test_fed_prefers_a_fitting_reply_to_nonsense(empathy, llm, workspace):
-    fed, news = Fed(User(empathy, llm), workspace.outputs(frozenset())), "My dog died last night."
+    fed, news = Fed(UserSimulator(empathy, llm), workspace.outputs(frozenset())), "My dog died last night."
     kind, garbled = (
         fed.scores(talk(news, each)) for each in ("I'm so sorry. I am here for you.", "Fridge of the the?")
     )
@@ -112,7 +111,7 @@ def test_one_prompt_can_chat_without_naming_the_corpus(cli, steered):
 def test_what_the_shipped_classifiers_learnt_from_is_not_tested_on(cli, steered, model, empathy, monkeypatch):
     assert learnt_cases(empathy)("hit:9_conv:18") and not learnt_cases(empathy)("chat-1")
     first, *others = steered.corpora.get(None).select("test")
-    monkeypatch.setattr("dialcli.evaluation.steering.learnt_cases", lambda task: lambda case: case == first.case)
+    monkeypatch.setattr("dialcli.tasks.empathy.evaluate.learnt_cases", lambda task: lambda case: case == first.case)
     report = cli("eval", "parl", "vanilla", "--json").json
     assert report["results"][0]["cases"] == len(others) and "classifiers learnt from" in report["notes"][0]
 

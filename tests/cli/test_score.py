@@ -10,9 +10,9 @@ import pytest
 from samples import write_folder, zip_of
 
 from dialcli.errors import DialError
+from dialcli.evaluation import wordnet
+from dialcli.evaluation.meteor import Meteor
 from dialcli.evaluation.reply_files import read_replies
-from dialcli.metrics import wordnet
-from dialcli.metrics.meteor import Meteor
 
 SYNONYMS = dict.fromkeys(wordnet.FILES, b"") | {
     "index.noun": b"couch n 1 0 1 0 00000000\nsofa n 1 0 1 0 00000000\n",

@@ -11,7 +11,7 @@ import sys
 import pytest
 from samples import BRIEFS
 
-from dialcli.demo import ARGUMENTS
+from dialcli.demo import FICTIONAL_ARGUMENTS
 
 DIALCLI = [sys.executable, "-m", "dialcli"]
 COLOUR = re.compile(rb"\x1b\[[\d;]*(?<!\d)[349]\d[\d;]*m")
@@ -52,7 +52,7 @@ def test_colour_is_for_a_terminal_that_wants_it():
 
 def test_the_same_commands_give_the_same_run_in_another_workspace(tmp_path, cli):
     def weights(name):
-        cli("ingest", ARGUMENTS, "--workspace", tmp_path / name)
+        cli("ingest", FICTIONAL_ARGUMENTS, "--workspace", tmp_path / name)
         training = ["train", "bc", "--limit", "2", "--steps", "5", "--workspace", tmp_path / name]
         subprocess.run([*DIALCLI, *training], env=os.environ | {"PYTHONHASHSEED": name}, check=True)
         return (tmp_path / name / "runs" / "bc" / "1" / "model.safetensors").read_bytes()

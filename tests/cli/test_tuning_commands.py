@@ -1,12 +1,12 @@
 from samples import QUICK_PARL, Scripted, haggles
 
-from dialcli.agents.voices import Voices
+from dialcli.agents.llms import AgentLlms
 from dialcli.backends import catalog
-from dialcli.evaluation import judging
+from dialcli.evaluation.judging import validation
 from dialcli.evaluation.report import JudgeCheck
 from dialcli.ingest.dialogue_lines import to_line
 from dialcli.reproduction import runs
-from dialcli.tasks import load_task
+from dialcli.taskspec.loading import load_task
 
 QUICK = "--llm", "tiny", "--steps", 2, "--json"
 
@@ -64,13 +64,13 @@ def test_a_tuned_listener_is_measured_beside_parl(cli, steered, tiny):
 
 
 def test_reproduce_dual_resumes_and_shows_a_judge_only_if_it_is_fit(cli, trained, tiny, tmp_path, monkeypatch):
-    model, train, made = Scripted(" the marina could have towed the houseboat?"), runs.train, []
-    monkeypatch.setattr("dialcli.cli.reproduce.open_llm", lambda *_, **__: model)
-    monkeypatch.setattr(Voices, "_opened", lambda *_: model)
+    model, train, made = Scripted(" the marina could have towed the houseboat?"), runs.train_run, []
+    monkeypatch.setattr("dialcli.backends.choosing.open_model", lambda *_: model)
+    monkeypatch.setattr(AgentLlms, "_opened", lambda *_: model)
     monkeypatch.setitem(load_task("court").settings, "all", {"steps": 4, "critic_steps": 4})
-    monkeypatch.setattr(judging, "FEWEST_CASES", 2)
+    monkeypatch.setattr(validation, "FEWEST_CASES", 2)
     monkeypatch.setattr("dialcli.reproduction.dual.study.FEWEST_CASES", 2)
-    monkeypatch.setattr(runs, "train", lambda *given: made.append(1) or train(*given))
+    monkeypatch.setattr(runs, "train_run", lambda *given: made.append(1) or train(*given))
     command = (
         "reproduce",
         "dual",
@@ -89,6 +89,6 @@ def test_reproduce_dual_resumes_and_shows_a_judge_only_if_it_is_fit(cli, trained
     assert "failed the judge's check" in report.read_text() and "| PES |" not in report.read_text()
     assert "4.01 / 3.98 / 4.89 / 4.47 / 4.34" in report.read_text() and len(list(report.parent.glob("*.png"))) == 4
     assert len(found["runs"]) == 8 and len(found["simulated"]["bands"]["coverage"]) == 6
-    monkeypatch.setattr(judging, "check", lambda judge, at: JudgeCheck("scripted", True, []))
+    monkeypatch.setattr(validation, "check", lambda judge, at: JudgeCheck("scripted", True, []))
     assert cli(*command).code == 0 and len(made) == 8
     assert "| PES | Overall |" in report.read_text() and "failed" not in report.read_text()

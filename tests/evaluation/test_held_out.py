@@ -7,11 +7,12 @@ import visits
 from samples import Scripted
 
 from dialcli.dialogue import Turn
-from dialcli.evaluation.conversation import Setting, converse
 from dialcli.evaluation.held_out import HeldOutCases, Selection
 from dialcli.evaluation.requirements import Requirement
-from dialcli.methods.training import Request, train
-from dialcli.tasks import load_task
+from dialcli.evaluation.run import evaluate
+from dialcli.methods.request import TrainingRequest
+from dialcli.methods.train import train_run
+from dialcli.taskspec.loading import load_task
 from dialcli.workspace import near_copies
 
 QUICK = {"steps": 2}
@@ -43,17 +44,17 @@ def test_acts_are_found_only_in_what_a_run_may_learn_from(cli, ingest, workspace
     ingest([row | parrot if (row["domain"], row["speaker"]) == ("vet", "Doctor") else row for row in rows])
     assert "parrot" in str(cli("label", "--json").json["acts"])
     whole, part = (
-        train(workspace, Request("dual", name=name, overrides=QUICK, **its))
+        train_run(workspace, TrainingRequest("dual", name=name, overrides=QUICK, **its))
         for name, its in (("whole", {}), ("part", left_out))
     )
-    assert ["parrot" in str(load_task(run.record.task).repertoire) for run in (whole, part)] == [True, False]
+    assert ["parrot" in str(load_task(run.record.task, workspace).repertoire) for run in (whole, part)] == [True, False]
     assert cli("eval", "whole").code == 0 and cli("eval", "part").code == 0
 
 
 def test_an_excluded_case_does_not_calibrate_either(trained):
     first = trained.runs.get("rol-criminal").record.validated_on
     excluded = [entry.id for entry in trained.corpora.get(None).select("validation") if entry.domain != "criminal"][:1]
-    again = train(trained, Request("rol", domains=["criminal"], excluded=excluded, overrides={"steps": 60}))
+    again = train_run(trained, TrainingRequest("rol", domains=["criminal"], excluded=excluded, overrides={"steps": 60}))
     assert excluded[0] in first and excluded[0] not in again.record.validated_on
 
 
@@ -87,7 +88,7 @@ def test_near_copies_share_a_split_and_count_as_seen_in_another_corpus(cli, inge
     assert all(found[str(at)] == found[f"copy{at}"] for at in range(1, 31)) and len(set(found.values())) == 3
     ingest([row | {"split": "train"} for row in rows])
     ingest([row | {"split": "test"} for row in copies], "copies", corpus="copies")
-    train(workspace, Request("bc", "clinic", overrides=QUICK))
+    train_run(workspace, TrainingRequest("bc", "clinic", overrides=QUICK))
     assert unseen(workspace, "copies") == []
 
 
@@ -101,7 +102,7 @@ def test_interviews_that_follow_one_script_are_no_copies(count):
 def test_an_id_tells_a_dialogue_only_in_the_corpus_that_gave_it(cli, ingest, workspace):
     ingest(rows := visits.visits(12, split=lambda _: "train"))
     ingest(others := visits.visits(12, "b", split=lambda _: "test"), "other", corpus="other")
-    train(workspace, Request("bc", "clinic", overrides=QUICK))
+    train_run(workspace, TrainingRequest("bc", "clinic", overrides=QUICK))
     assert len(unseen(workspace, "other")) == 12
     ingest([row | {"split": "test"} for row in visits.changed(rows, "hurt", "ached", only="1")])
     assert unseen(workspace, "clinic") == []
@@ -113,15 +114,15 @@ def test_an_id_tells_a_dialogue_only_in_the_corpus_that_gave_it(cli, ingest, wor
 def test_a_gate_is_not_met_on_the_training_domain(cli, ingest, workspace):
     ingest(visits.visits(30, date=day, domain=lambda at: "surgery" if at < 8 else "clinic"))
     ingest(visits.visits(12, "b", domain=lambda _: "clinic"), "other", corpus="other")
-    train(workspace, Request("bc", "clinic", ["clinic"], "bc", overrides=QUICK))
+    train_run(workspace, TrainingRequest("bc", "clinic", ["clinic"], "bc", overrides=QUICK))
     for corpus in ("clinic", "other"):
         done = cli("eval", "bc", "--corpus", corpus, "--require", "hit_at_1>=0")
         assert done.code == 3 and "could not be measured out of domain" in done.err
     ingest(visits.visits(30, date=day, domain=lambda at: "theatre" if at < 8 else "practice"))
     assert cli("eval", "bc", "--require", "hit_at_1>=0").code == 3
-    report, _ = converse(workspace, ["bc"], Selection(limit=1), Setting(Scripted, rounds=1, partner="real"))
+    report = evaluate(workspace, "bc", limit=1, simulate=True, llm=Scripted(), rounds=1, partner="real")
     assert "in_domain" in report.subsets and not Requirement.parse("coverage>=-1").check(report).met
-    train(workspace, Request("bc", "clinic", overrides=QUICK))
+    train_run(workspace, TrainingRequest("bc", "clinic", overrides=QUICK))
     assert cli("eval", "bc", "--require", "hit_at_1>=0").code == 0
 
 
@@ -129,6 +130,6 @@ def test_a_corrected_dialogue_with_a_suffix_is_still_known_as_seen(cli, ingest, 
     ingest(visits.visits(6, split=lambda _: "test"))
     ingest(rows := visits.visits(6, "b", split=lambda _: "train"), "second")
     assert sorted(splits(cli).values()) == ["test"] * 6 + ["train"] * 6
-    train(workspace, Request("bc", overrides=QUICK))
+    train_run(workspace, TrainingRequest("bc", overrides=QUICK))
     assert ingest([row | {"split": "test"} for row in visits.changed(rows, "hurt", "ached")], "second").code == 0
     assert [entry.id for entry in unseen(workspace, "clinic")] == list("123456")

@@ -8,10 +8,10 @@ from samples import Scripted
 
 import dialcli.files
 from dialcli.agents.loading import Loader
-from dialcli.evaluation.conversation import Setting, converse
-from dialcli.evaluation.held_out import Selection
-from dialcli.methods.training import Request, train
-from dialcli.tasks import load_task
+from dialcli.evaluation.run import evaluate
+from dialcli.methods.request import TrainingRequest
+from dialcli.methods.train import train_run
+from dialcli.taskspec.loading import load_task
 from dialcli.workspace import caches
 
 
@@ -23,19 +23,19 @@ def clinic(cli, workspace, tmp_path):
 
 def prompts(workspace, agent):
     model = Scripted()
-    converse(workspace, [agent], Selection(limit=1), Setting(lambda: model, rounds=2, partner="real"))
+    evaluate(workspace, agent, limit=1, simulate=True, llm=model, rounds=2, partner="real")
     return model.prompts
 
 
 def test_a_run_that_is_trained_again_with_another_prompt_speaks_anew(cli, clinic, tmp_path):
-    request = Request("dual", overrides={"steps": 2})
-    train(clinic, request)
+    request = TrainingRequest("dual", overrides={"steps": 2})
+    train_run(clinic, request)
     (tmp_path / "task.toml").write_text(
         cli("corpora", "task", "clinic").out + '\n[prompt]\nsystem = "You are a pirate."'
     )
     cli("corpora", "task", "clinic", tmp_path / "task.toml")
     assert "pirate" not in prompts(clinic, "dual")[0] and prompts(clinic, "dual") == []
-    train(clinic, request)
+    train_run(clinic, request)
     assert "pirate" in prompts(clinic, "dual")[0]
 
 

@@ -6,7 +6,8 @@ import pytest
 import visits
 from visits import changed, holding
 
-from dialcli.methods.training import Request, train
+from dialcli.methods.request import TrainingRequest
+from dialcli.methods.train import train_run
 
 NAMED = changed(visits.visits(6), "My ", "I am Zelda Quarrington and my ", only="1")
 REDACTED = changed(NAMED, "Zelda Quarrington", "[NAME]")
@@ -42,7 +43,7 @@ def test_a_file_that_format_3_read_is_corrected_too(ingest, workspace, folder):
 
 def test_the_runs_that_learnt_the_old_text_are_named_and_found_acts_go(cli, ingest, workspace, folder):
     ingest(rows := changed(visits.visits(14), "diabetes", "zorblatt"))
-    train(workspace, Request("dual", overrides={"steps": 2}))
+    train_run(workspace, TrainingRequest("dual", overrides={"steps": 2}))
     rows = changed(rows, "hurt", "ached")
     assert ingest(rows).json["replaced"] == 14
     notes = " ".join(ingest(changed(rows, "zorblatt", "[ILLNESS]")).json["notes"])

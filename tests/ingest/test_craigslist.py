@@ -6,7 +6,7 @@ import threading
 import pytest
 
 from dialcli.ingest.craigslist import BUNDLES
-from dialcli.ingest.pipeline import ingest
+from dialcli.ingest.pipeline import ingest_corpus
 from dialcli.tasks.bargain.listing import listing_of
 
 TALK = [(0, "message", " Is it  sturdy? "), (0, "message", "I can do $90."), (1, "message", "Make it 100.")]
@@ -119,10 +119,10 @@ def test_a_lone_greeting_on_two_listings_is_two_dialogues(cli, tmp_path):
 
 
 def test_a_fuller_copy_drops_what_was_kept_by_turn(workspace, tmp_path):
-    [entry] = ingest(workspace, [str(write(tmp_path / "a.json", hugging_face(acts=False)))]).corpus.entries
+    [entry] = ingest_corpus(workspace, [str(write(tmp_path / "a.json", hugging_face(acts=False)))]).corpus.entries
     assert next(workspace.corpora.read(workspace.corpora.get(None), [entry])).goal is None
     workspace.labels.put("craigslist", entry.id, "labeller", "key", {})
-    ingest(workspace, [str(write(tmp_path / "b.json", cocoa()))])
+    ingest_corpus(workspace, [str(write(tmp_path / "b.json", cocoa()))])
     assert workspace.labels.get("craigslist", entry.id, "labeller") is None
 
 
@@ -193,7 +193,7 @@ def test_the_download_keeps_the_official_split(cli, tmp_path, monkeypatch):
 
 
 def test_the_real_files(workspace, data):
-    done = ingest(workspace, [str(data / "craigslist" / form) for form in ("huggingface", "cocoa")])
+    done = ingest_corpus(workspace, [str(data / "craigslist" / form) for form in ("huggingface", "cocoa")])
     assert (done.added, done.merged, len(done.corpus.domains)) == (2396, 272, 6)
     assert {item.reason for item in done.skipped} == {"the dialogue has no message"}
     dialogues = list(workspace.corpora.read(done.corpus, done.corpus.entries))
@@ -205,4 +205,4 @@ def test_the_real_files(workspace, data):
 
 def test_copies_in_two_parts_change_nothing_when_they_are_read_again(workspace, tmp_path):
     files = [str(write(tmp_path / f"{part}.json", cocoa())) for part in ("train", "test")]
-    assert [ingest(workspace, files).notes for _ in range(2)] == [[], []]
+    assert [ingest_corpus(workspace, files).notes for _ in range(2)] == [[], []]

@@ -8,7 +8,7 @@ from dialcli.errors import DialError
 from dialcli.ingest.domain_classifier import shipped_classifier
 from dialcli.ingest.scdb import SupremeCourtDatabase, docket_key
 from dialcli.workspace import splits
-from dialcli.workspace.entries import Entry
+from dialcli.workspace.entries import CorpusEntry
 
 TABLE = """caseName,term,docket,issue,issueArea
 "A, Inc. § 1",2014,13\u20131,80180,8
@@ -22,7 +22,7 @@ F,2014,13-7,,
 
 def entry(case, day=None, own_split=None):
     date = None if day is None else datetime.date(2000, 1, 1) + datetime.timedelta(day)
-    return Entry(case, case, date, "others", own_split, None, 1, case)
+    return CorpusEntry(case, case, date, "others", own_split, None, 1, case)
 
 
 @pytest.mark.parametrize("docket", ["137_orig", "137-orig", "137 ORIG", "No. 137, Orig.", "22O137"])

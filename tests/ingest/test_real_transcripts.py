@@ -8,7 +8,7 @@ from dialcli.ingest.intake import Intake
 
 
 def dialogues(*sources, **options):
-    return [each.dialogue for each in Intake(list(map(str, sources)), {}, **options)]
+    return [each.dialogue for each in Intake(list(map(str, sources)), **options)]
 
 
 @pytest.fixture(scope="module")

@@ -55,7 +55,7 @@ def taken(files, agents=("doctor",), **options):
     with tempfile.TemporaryDirectory() as folder:
         for name, data in files.items():
             Path(folder, name).write_bytes(data if isinstance(data, bytes) else data.encode())
-        reading = Intake([folder], {}, agents=agents, **options)
+        reading = Intake([folder], agents=agents, **options)
         return [each.dialogue for each in reading], [f"{each.source}: {each.reason}" for each in reading.skipped]
 
 
@@ -91,15 +91,15 @@ def labelled(pairs):
 
 @seeded
 @given(said, st.sampled_from(",;\t|"), encodings, newlines, st.booleans(), st.booleans(), st.randoms())
-def test_tables(pairs, delimiter, encoding, newline, in_one_cell, titled, chance):
+def test_tables(pairs, delimiter, encoding, newline, in_one_cell, titled, rng):
     if in_one_cell:
         rows = [["ID", "Dialogue"], ["v1", labelled(pairs)]]
     else:
         body = [
-            ["v1", at, chance.choice([name, name.upper()]) if at > 1 else name, text]
+            ["v1", at, rng.choice([name, name.upper()]) if at > 1 else name, text]
             for at, (name, text) in enumerate(pairs)
         ]
-        rows = [["Visit ID", "turn", " SPEAKER", "Text"], *chance.sample(body, len(body))]
+        rows = [["Visit ID", "turn", " SPEAKER", "Text"], *rng.sample(body, len(body))]
     rows = [["Transcript"], [], *rows, ["", ""]] if titled else rows
     assert spoken("a.csv", as_csv(rows, delimiter, "\r\n" if newline == "\r" else newline).encode(encoding)) == pairs
     assert spoken("a.xlsx", as_xlsx(rows)) == pairs
@@ -205,7 +205,7 @@ def test_court_transcripts(pairs, width, encoding):
 
 @seeded
 @given(said, st.randoms(), st.booleans())
-def test_convokit(pairs, chance, old):
+def test_convokit(pairs, rng, old):
     keys = ("user", "root", "reply_to") if old else ("speaker", "conversation_id", "reply-to")
     lines = [
         json.dumps(
@@ -213,7 +213,7 @@ def test_convokit(pairs, chance, old):
         )
         for at, (name, text) in enumerate(pairs)
     ]
-    files = {"utterances.jsonl": "\n".join(chance.sample(lines, len(lines))), "index.json": "{}"}
+    files = {"utterances.jsonl": "\n".join(rng.sample(lines, len(lines))), "index.json": "{}"}
     [dialogue], skipped = taken(files | {"conversations.json": '{"c": {"meta": {"title": "A visit"}}}'})
     assert ([(turn.speaker, turn.text) for turn in dialogue.turns], dialogue.title, skipped) == (pairs, "A visit", [])
 
@@ -388,7 +388,7 @@ def test_a_stray_stop_after_a_name_makes_no_new_speaker():
 
 def test_with_no_agent_the_speakers_are_listed(tmp_path):
     (tmp_path / "a.txt").write_text(labelled(VISIT))
-    reading = Intake([str(tmp_path)], {})
+    reading = Intake([str(tmp_path)])
     assert not list(reading)
     with pytest.raises(DialError, match=r"Doctor \(2 turns\), Patient \(2 turns\).*--agent"):
         reading.require_any()

@@ -3,7 +3,7 @@ from math import log2
 import numpy as np
 import pytest
 
-from dialcli.experience.topics import cuts
+from dialcli.data.features.segmentation import cuts
 from dialcli.metrics.dialogues import coverage, coverage_sum, divergence, marginal_relevance
 from dialcli.metrics.intervals import bootstrapped, clustered_mean
 from dialcli.metrics.off_policy import doubly_robust

@@ -38,7 +38,11 @@ def test_pairs_that_always_or_never_agree_are_dropped():
 
 
 def test_aline_d_recovers_accuracies_that_lie_on_the_line():
-    line, accuracy, source = agreement.Line(0.8, -0.2, 1), np.array([0.4, 0.5, 0.7, 0.9]), np.array([0.5, 0.6, 0.8])
+    line, accuracy, source = (
+        agreement.AgreementLine(0.8, -0.2, 1),
+        np.array([0.4, 0.5, 0.7, 0.9]),
+        np.array([0.5, 0.6, 0.8]),
+    )
     pairs = agreement.Pairs(np.array([0, 0, 1]), np.array([1, 2, 2]), source, ndtr(0.8 * ndtri(source) - 0.2))
     predicted = agreement.aline_d(line, accuracy, pairs)
     assert predicted[:3] == pytest.approx(ndtr(0.8 * ndtri(accuracy[:3]) - 0.2)) and np.isnan(predicted[3])

@@ -1,4 +1,5 @@
 import html
+from dataclasses import replace
 from html.parser import HTMLParser
 
 import pytest
@@ -7,11 +8,12 @@ from samples import ANSWERS, NASTY, RULES
 
 from dialcli.dialogue import Move, Source
 from dialcli.errors import DialError
-from dialcli.rehearsal import pages
+from dialcli.rehearsal import export
 from dialcli.rehearsal.answers import Answer
 from dialcli.rehearsal.debrief import debrief
 from dialcli.rehearsal.record import Entry, Issue, Matter, Point, Setup
 from dialcli.rehearsal.session import Rehearsal
+from dialcli.taskspec.loading import load_task
 
 POINTS = [
     Point(Source("theirs.pdf", 20 + page, str(page), quote, f"p. {page}"), "theirs", quote.lower()[:-1], 1)
@@ -25,7 +27,7 @@ SETUP = Setup(Matter("key", "Marlow v. Veridia", "Was a warrant needed?", "", "p
 
 def rehearse(store, *exchanges):
     """Each exchange is an issue's number, counsel's answer, and what the bench heard in it."""
-    rehearsal, heard = Rehearsal(SETUP, store), None
+    rehearsal, heard = Rehearsal(SETUP, load_task("court"), store), None
     rehearsal.answer(ANSWERS[0])
     for issue, answer, next_heard in (*exchanges, (None, None, None)):
         sources = () if issue is None else (POINTS[issue].source,)
@@ -67,9 +69,7 @@ def test_what_is_remarked_on(court, question, answer, remarks):
 
 
 def test_every_item_quotes_the_transcript_or_a_page(workspace):
-    found = parts(
-        rehearse(workspace.rehearsals, (0, "Later, if I may.", "evasive"), (1, "No. We admit that it floats.", None))
-    )
+    found = parts(rehearse(workspace, (0, "Later, if I may.", "evasive"), (1, "No. We admit that it floats.", None)))
     assert [quote.text for quote in found["dodge"][0].quotes] == ["What do you say to that?", "Later, if I may."]
     assert "theirs.pdf, p. 0" in found["dodge"][0].quotes[0].origin
     assert [item.quotes[1].text for item in found["concession"]] == ["We admit that it floats."]
@@ -79,9 +79,9 @@ def test_every_item_quotes_the_transcript_or_a_page(workspace):
 
 
 def test_it_tells_the_change_since_the_last_rehearsal_of_the_case(workspace):
-    first = rehearse(workspace.rehearsals, (0, "Later, if I may.", "evasive"))
-    rehearse(workspace.rehearsals)
-    second = rehearse(workspace.rehearsals, (0, "No tug was near.", None), (1, "For safety only.", None))
+    first = rehearse(workspace, (0, "Later, if I may.", "evasive"))
+    rehearse(workspace)
+    second = rehearse(workspace, (0, "No tug was near.", None), (1, "For safety only.", None))
     mended, new, missed = parts(second)["change"]
     assert [quote.text for quote in mended.quotes[1:]] == ["Later, if I may.", "No tug was near."]
     assert (new.note, missed.note) == ("Came up for the first time: Privacy", "Missed both times: Rules")
@@ -90,13 +90,13 @@ def test_it_tells_the_change_since_the_last_rehearsal_of_the_case(workspace):
 
 
 def test_the_same_rehearsal_twice_shows_no_change_of_answer(workspace):
-    _, again = (rehearse(workspace.rehearsals, (0, "Later.", "evasive"), (0, "No tug was near.", None)) for _ in "12")
+    _, again = (rehearse(workspace, (0, "Later.", "evasive"), (0, "No tug was near.", None)) for _ in "12")
     assert all(item.note.startswith("Missed both") for item in parts(again)["change"])
 
 
 @pytest.mark.parametrize("form", ["md", "html"])
 def test_a_page_shows_text_as_text_and_loads_nothing(form):
-    page = pages.page(debrief(rehearse(None, (0, f"{NASTY}\n\n# *bold* | `x`", "evasive"))), form)
+    page = export.page(debrief(rehearse(None, (0, f"{NASTY}\n\n# *bold* | `x`", "evasive"))), form)
     shown = MarkdownIt("commonmark").render(page) if form == "md" else page
     tags, parser = set(), HTMLParser()
     parser.handle_starttag = lambda tag, _: tags.add(tag)
@@ -107,11 +107,11 @@ def test_a_page_shows_text_as_text_and_loads_nothing(form):
 
 def test_saving_writes_over_nothing_and_keeps_the_file_private(tmp_path):
     made = debrief(rehearse(None))
-    pages.save(made, path := tmp_path / "debrief.HTML")
+    export.save(made, path := tmp_path / "debrief.HTML")
     assert path.read_text().startswith("<!doctype") and path.stat().st_mode & 0o077 == 0
     for name, cause in ((path, "there already"), (tmp_path / "brief.pdf", r"\.md or \.html")):
         with pytest.raises(DialError, match=cause):
-            pages.save(made, name)
+            export.save(made, name)
 
 
 def test_the_stored_format_opens(workspace):
@@ -127,5 +127,11 @@ def test_the_stored_format_opens(workspace):
         1: f'{{"role":"agent","text":"Why?","speaker":"J","move":{{"text":"Why?","sources":[{source}]}},"issues":[0]}}',
     }
     workspace.rehearsals.save(id := workspace.rehearsals.add("k", setup), 61, 0, turns)
-    made = debrief(Rehearsal.open(workspace.rehearsals, id))
+    made = debrief(Rehearsal.open(workspace, id))
     assert made.transcript[1].origin == "J, at 0:00 (a.pdf, p. 1)" and made.figures[0].now == "1:01"
+
+
+@pytest.mark.parametrize("form", ["md", "html"])
+def test_a_conversation_with_no_reply_has_a_page(form):
+    setup = replace(SETUP, rules=replace(SETUP.rules, task="empathy"))
+    assert SETUP.matter.title.split()[0] in export.page(debrief(Rehearsal(setup, load_task("empathy"), None)), form)

@@ -5,17 +5,18 @@ from dataclasses import replace
 import pytest
 from samples import Scripted, store
 
-from dialcli.demo import ARGUMENTS
-from dialcli.evaluation import judging
+from dialcli.data.decisions import decisions
+from dialcli.demo import FICTIONAL_ARGUMENTS
+from dialcli.evaluation.judging import validation
+from dialcli.evaluation.ranking import RankingEval
 from dialcli.evaluation.report import JudgeCheck
-from dialcli.evaluation.trial import Trial
-from dialcli.experience.decisions import decisions
-from dialcli.ingest.pipeline import ingest
-from dialcli.methods.ranking import RankingMethod
-from dialcli.methods.saved import load_model
+from dialcli.ingest.pipeline import ingest_corpus
+from dialcli.methods.base import Calibration
+from dialcli.methods.load import load_model
+from dialcli.methods.rankers.base import RankingMethod
 from dialcli.metrics.intervals import Estimate
 from dialcli.reproduction.claims import by_leads
-from dialcli.reproduction.exams import Exam
+from dialcli.reproduction.eval_sets import EvalSet
 from dialcli.reproduction.rol.paper import RIVALS, published
 
 QUICK = "reproduce", "rol", "--quick", "--corpus", "fictional", "--seeds", 1, "--steps", 3
@@ -31,9 +32,9 @@ class Indifferent(Scripted):
 
 
 def add_corpus(workspace, path, name, change):
-    lines = [change(json.loads(line)) for line in ARGUMENTS.read_text(encoding="utf-8").splitlines()[:3]]
+    lines = [change(json.loads(line)) for line in FICTIONAL_ARGUMENTS.read_text(encoding="utf-8").splitlines()[:3]]
     path.write_text("\n".join(map(json.dumps, lines)))
-    ingest(workspace, [str(path)], corpus=name)
+    ingest_corpus(workspace, [str(path)], corpus=name)
 
 
 def shortened(dialogue):
@@ -47,11 +48,11 @@ def test_the_whole_command_resumes_and_then_only_writes(cli, trained, court, tmp
         trained.candidates.put(dialogue.id, "fictional", *decisions(dialogue, court)[2].key, "mock", ["Why?", "How?"])
     trainings, train = [], RankingMethod.train
 
-    def counted(method, job, experience):
+    def counted(method, job, dataset):
         trainings.append(method)
         if len(trainings) == 4:
             raise Killed
-        return train(method, job, experience)
+        return train(method, job, dataset)
 
     monkeypatch.setattr(RankingMethod, "train", counted)
     command = *QUICK, "--target", "old", "--output", tmp_path / "out", "--json"
@@ -63,7 +64,6 @@ def test_the_whole_command_resumes_and_then_only_writes(cli, trained, court, tmp
 
     rows = {each["agent"] for each in found["results"] if each["metric"] == "top_selection"}
     assert rows == {"rol", "bc", *RIVALS, "rol-uncalibrated", "rol-placebo", "rol-paper", "similarity", "random"}
-    assert all(0 <= errors["aline_s"] <= 1 for errors in found["aline_errors"].values())
     assert set(found["aline_errors"]) == {"other_domains", "other_corpus"}
     report = (tmp_path / "out/report.md").read_text(encoding="utf-8")
     assert all(f"{each['claim']}: **{each['verdict']}**" in report for each in found["claims"])
@@ -79,23 +79,37 @@ def test_the_whole_command_resumes_and_then_only_writes(cli, trained, court, tmp
     assert (tmp_path / "out/report.md").read_text(encoding="utf-8") == report
 
     # A judge that always says the same: it fails its check, and if let through, ties everything.
-    monkeypatch.setattr("dialcli.cli.reproduce.open_llm", lambda *_, **__: Indifferent())
-    monkeypatch.setattr(judging, "FEWEST_CASES", 2)
+    monkeypatch.setattr("dialcli.backends.choosing.open_model", lambda *_: Indifferent())
+    monkeypatch.setattr(validation, "FEWEST_CASES", 2)
     assert "failed its check" in cli(*command, "--judge-llm", "smollm2-135m").json["judge"]["lacking"]
-    monkeypatch.setattr(judging, "check", lambda *_: JudgeCheck("indifferent", True, []))
+    monkeypatch.setattr(validation, "check", lambda *_: JudgeCheck("indifferent", True, []))
     tallies = cli(*command, "--judge-llm", "smollm2-135m").json["judge"]["tallies"]
     assert {(each["against"], each["wins"], each["ties"]) for each in tallies} == {(rival, 0, 2) for rival in RIVALS}
     assert not trainings
 
 
+def test_alines_error_is_how_far_its_prediction_lies_from_the_hit_rate_out_of_domain(
+    cli, trained, tmp_path, monkeypatch
+):
+    planted = Calibration(1, 0, 1, 3, {"aline_s": 0.99, "aline_d": 0.01}, 0.5, True, [], {}, [], {})
+    monkeypatch.setattr("dialcli.reproduction.rol.cells.from_picks", lambda *_: planted)
+    monkeypatch.setattr("dialcli.reproduction.rol.report.write", lambda *_: tmp_path)
+    found = cli(*QUICK, "--domain", "criminal", "--output", tmp_path, "--json").json
+    wanted = "rol-uncalibrated", "hit_at_1", "out_of_domain"
+    [true] = [each["value"] for each in found["results"] if (each["agent"], each["metric"], each["subset"]) == wanted]
+    assert found["aline_errors"] == {"other_domains": pytest.approx({"aline_s": 0.99 - true, "aline_d": true - 0.01})}
+
+
 def test_shared_features_give_the_picks_of_eval(trained, court, embedder):
-    corpus, model = trained.corpora.get(None), load_model(trained.runs.get("rol-criminal"), None)
+    corpus, model = trained.corpora.get(None), load_model(trained, trained.runs.get("rol-criminal"), None)
     dialogues = list(trained.corpora.read(corpus, corpus.select("validation")))
-    exam = Exam(dialogues, Trial(dialogues, {}, court, embedder, hits_only=True))
-    sitting, rows = exam.sat_by(model), exam.rows()
-    assert (sitting.picks(rows) == exam.trial.picks(model)).all()
-    assert (sitting.member_picks(rows) == model.picks([pool.choice for pool in exam.trial.pools])).mean() > 0.99
-    assert sorted([*exam.rows(inside="criminal"), *exam.rows(outside="criminal")]) == list(rows)
+    eval_set = EvalSet(dialogues, RankingEval(dialogues, {}, court, embedder, hits_only=True))
+    predictions, rows = eval_set.predictions(model), eval_set.rows()
+    assert (predictions.picks(rows) == eval_set.ranking.picks(model)).all()
+    assert (
+        predictions.member_picks(rows) == model.picks([pool.choice for pool in eval_set.ranking.pools])
+    ).mean() > 0.99
+    assert sorted([*eval_set.rows(inside="criminal"), *eval_set.rows(outside="criminal")]) == list(rows)
 
 
 @pytest.mark.parametrize(

@@ -10,10 +10,11 @@ from textual.widgets import Input, Select, Static, TextArea
 
 from dialcli import progress
 from dialcli.errors import DialError
-from dialcli.rehearsal.backstage import Backstage
-from dialcli.rehearsal.host import Host
-from dialcli.rehearsal.matter import Papers
+from dialcli.rehearsal.case import Papers
+from dialcli.rehearsal.moot.host import Host
+from dialcli.rehearsal.resources import Resources
 from dialcli.rehearsal.session import Rehearsal
+from dialcli.taskspec.loading import load_task
 from dialcli.tui.chat import ChatApp
 from dialcli.tui.choosing import ChoosingScreen
 from dialcli.tui.composer import Composer
@@ -61,9 +62,9 @@ class Player:
 
 
 @pytest.fixture
-def play(backstage, papers, workspace):
-    def run(script, papers=papers, rehearsal=None, stage=backstage, **rules):
-        app = ChatApp(stage, papers, replace(RULES, **rules), workspace.rehearsals, rehearsal)
+def play(resources, papers, workspace):
+    def run(script, papers=papers, rehearsal=None, stage=resources, **rules):
+        app = ChatApp(stage, papers, replace(RULES, **rules), workspace, rehearsal)
 
         async def drive():
             async with app.run_test(size=(80, 24), notifications=True) as pilot:
@@ -197,8 +198,8 @@ def test_a_hot_bench_cuts_in_and_the_red_light_ends_it(play):
     play(script, heat="hot")
 
 
-def test_it_carries_on_after_a_crash_in_mid_turn(play, backstage, papers, workspace):
-    Rehearsal(backstage.prepare(papers, RULES), workspace.rehearsals).answer(ANSWERS[0])
+def test_it_carries_on_after_a_crash_in_mid_turn(play, resources, papers, workspace):
+    Rehearsal(resources.prepare(papers, RULES), load_task("court"), workspace).answer(ANSWERS[0])
 
     async def script(player):
         await player.reach(ChoosingScreen)
@@ -220,7 +221,7 @@ def test_an_unsent_draft_survives_leaving(play, workspace):
         assert player.draft == ANSWERS[0]
 
     play(leaving).rehearsal.leave()
-    play(returning, rehearsal=Rehearsal.open(workspace.rehearsals, 1))
+    play(returning, rehearsal=Rehearsal.open(workspace, 1))
 
 
 def test_with_no_case_it_offers_briefs(play):
@@ -249,11 +250,11 @@ def test_with_no_case_one_can_be_described(play):
     assert play(script, Papers()).rehearsal.matter.question == "Why?"
 
 
-def test_a_case_of_the_corpus_is_picked_without_its_ending(trained, play, backstage):
+def test_a_case_of_the_corpus_is_picked_without_its_ending(trained, play, resources):
     corpus = trained.corpora.get(None)
     [dialogue] = trained.corpora.read(corpus, corpus.entries[:1])
-    stage = Backstage(trained, backstage.llm)
-    stage.model, stage.loader = backstage.model, backstage.loader
+    stage = Resources(trained, resources.llm)
+    stage.model, stage.loader = resources.model, resources.loader
 
     async def script(player):
         await player.reach(ChoosingScreen)

@@ -3,9 +3,9 @@ import asyncio
 import pytest
 from samples import HOUSEBOAT, argument
 
-from dialcli.evaluation.ballot import Ballot
-from dialcli.evaluation.items import Item, Said
-from dialcli.experience.decisions import Decision
+from dialcli.data.decisions import Decision
+from dialcli.evaluation.judging.items import RatingItem, Said
+from dialcli.evaluation.judging.rating_session import RatingSession
 from dialcli.tui.rating_app import RatingApp
 from dialcli.workspace.ratings import Rating
 
@@ -14,7 +14,9 @@ TEXTS = {"zebra": "Is [t]he boat [/b] a home [", "yak": "Why \x1b[31m so?", "wal
 
 def item(id, texts=TEXTS, **fields):
     moment = Decision(argument(id=id, context=HOUSEBOAT, title="Marlow [/b] v. [Veridia", **fields), 5)
-    return Item(id, moment, tuple(Said(name, text, f"v{at}-{id}") for at, (name, text) in enumerate(texts.items())))
+    return RatingItem(
+        id, moment, tuple(Said(name, text, f"v{at}-{id}") for at, (name, text) in enumerate(texts.items()))
+    )
 
 
 @pytest.fixture
@@ -22,10 +24,10 @@ def play(workspace, court):
     def run(*keys, rater="ann", pairs=False, size=(80, 24), items=None):
         """The ballot after these keys, and the words that are then on the screen."""
         items = items or [item("a", goal="A warrant was needed."), item("b")]
-        ballot = Ballot(workspace.ratings, court, items, rater, pairs=pairs)
+        session = RatingSession(workspace.ratings, court, items, rater, pairs=pairs)
 
         async def drive():
-            app = RatingApp(ballot)
+            app = RatingApp(session)
             async with app.run_test(size=size) as pilot:
                 await pilot.press(*keys)
                 await pilot.pause()
@@ -33,7 +35,7 @@ def play(workspace, court):
                 lines = [strip.text.replace("│", "") for strip in app.screen._compositor.render_strips()]
                 return " ".join(" ".join(lines).split())
 
-        return ballot, asyncio.run(drive())
+        return session, asyncio.run(drive())
 
     return run
 
@@ -53,8 +55,8 @@ def test_the_screen_shows_turns_as_text_with_the_levels_and_no_names(play, court
 
 
 def test_scores_are_saved_at_once_changed_and_resumed(play, workspace):
-    ballot, _ = play("5", "2", "up", "3", "a", "6")
-    first, second, _ = ballot.steps[0].page.turns
+    session, _ = play("5", "2", "up", "3", "a", "6")
+    first, second, _ = session.steps[0].page.turns
     assert saved(workspace) == [(first.system, "conformity", 5), (second.system, "conformity", 3)]
     _, screen = play()
     assert "2/21" in screen and "turn C" in screen and "maps? " in screen
@@ -80,22 +82,22 @@ def test_the_case_can_be_read_and_nothing_is_scored_meanwhile(play, workspace):
 
 def test_the_turn_to_be_scored_is_in_view_among_long_ones(play):
     texts = {name: f"Start of {name[0]}. {'And so on. ' * 30} End of {name[0]}." for name in TEXTS}
-    ballot, screen = play("3", "3", items=[item("a", texts)])
-    initial = ballot.step.page.turns[2].system[0]
+    session, screen = play("3", "3", items=[item("a", texts)])
+    initial = session.step.page.turns[2].system[0]
     assert f"Start of {initial}." in screen and f"End of {initial}." in screen and "Counsel" in screen
 
 
 def test_pairs_are_saved_for_the_system_that_was_chosen(play, workspace):
-    ballot, screen = play("1", "a", "b", "t", "up", "up", pairs=True)
-    chosen = ballot.steps[0].page.turns[0].system, ballot.steps[1].page.turns[1].system
+    session, screen = play("1", "a", "b", "t", "up", "up", pairs=True)
+    chosen = session.steps[0].page.turns[0].system, session.steps[1].page.turns[1].system
     first, second, tie = workspace.ratings.all()
     assert tuple(each.system if each.score > 0 else each.against for each in (first, second)) == chosen
-    assert tie.score == 0 and "✓" in screen and ballot.answer_to(ballot.step) == -1
+    assert tie.score == 0 and "✓" in screen and session.answer_to(session.step) == -1
 
 
 def test_a_skipped_step_comes_round_again_before_the_end(play):
-    ballot, screen = play("down", *"3" * 8, items=[item("b")])
-    assert ballot.position == 0 and "are saved" not in screen
+    session, screen = play("down", *"3" * 8, items=[item("b")])
+    assert session.position == 0 and "are saved" not in screen
     assert "All 9 answers are saved" in play("3", items=[item("b")])[1]
     assert "All 9 answers are saved" in play(items=[item("b")])[1]
 
@@ -103,12 +105,12 @@ def test_a_skipped_step_comes_round_again_before_the_end(play):
 def test_a_score_that_cannot_be_saved_is_not_shown_as_given(play, workspace):
     for name in TEXTS:
         workspace.ratings.save(Rating("bob", "a", name, "probing", 3, turn="other-a"))
-    ballot, _ = play("4")
-    assert (ballot.answered, ballot.position) == (0, 0)
+    session, _ = play("4")
+    assert (session.answered, session.position) == (0, 0)
 
 
 def test_a_new_agent_does_not_stand_out_as_the_only_one_without_a_score(play):
     play("3", "3", "3")
-    ballot, screen = play(items=[item("a", TEXTS | {"vole": "And a tent?"})])
-    assert ballot.answered == 0 and "3 of your scores" in screen
+    session, screen = play(items=[item("a", TEXTS | {"vole": "And a tent?"})])
+    assert session.answered == 0 and "3 of your scores" in screen
     assert play(items=[item("a", dict(list(TEXTS.items())[:2]))])[0].answered == 2

@@ -14,15 +14,17 @@ import safetensors.numpy
 from samples import RULES
 
 from dialcli.backends import health
-from dialcli.demo import ARGUMENTS
+from dialcli.data.features.embeddings import Embedder
+from dialcli.demo import FICTIONAL_ARGUMENTS
 from dialcli.errors import DialError
 from dialcli.evaluation.estimates import estimates
-from dialcli.experience.embeddings import Embedder
 from dialcli.methods import loop
-from dialcli.methods.training import Request, train
+from dialcli.methods.request import TrainingRequest
+from dialcli.methods.train import train_run
 from dialcli.rehearsal.record import Matter, Setup
 from dialcli.rehearsal.session import Rehearsal
 from dialcli.settings import cache_folder
+from dialcli.taskspec.loading import load_task
 from dialcli.workspace.origins import of_corpora
 
 ASKED = json.dumps({"history": [], "candidates": ["Why?", "When?"]}).encode()
@@ -54,7 +56,7 @@ def test_a_damaged_dialogue_is_named_and_ingesting_it_again_mends_it(cli, traine
     failed, checked = cli("export"), cli("doctor")
     assert (failed.code, checked.code) == (1, 1) and len(failed.err) < 300
     assert "fictional.03 of fictional is damaged" in failed.err and "fictional.03" in checked.out
-    assert cli("ingest", ARGUMENTS, "--corpus", "fictional").code == 0 and len(cli("export").lines) == 24
+    assert cli("ingest", FICTIONAL_ARGUMENTS, "--corpus", "fictional").code == 0 and len(cli("export").lines) == 24
 
 
 def test_a_damaged_corpus_can_be_removed(cli, trained):
@@ -74,7 +76,7 @@ def test_doctor_finds_a_damaged_file(cli, trained, folder, start):
 
 def test_a_damaged_rehearsal_hides_no_other(cli, workspace):
     for _ in range(2):
-        Rehearsal(Setup(Matter("k", "Title", "Why?", "Why?"), RULES), workspace.rehearsals).answer("Because.")
+        Rehearsal(Setup(Matter("k", "Title", "Why?", "Why?"), RULES), load_task("court"), workspace).answer("Because.")
     run_sql(workspace, "UPDATE rehearsal_turns SET turn = '{' WHERE rehearsal = 1")
     listed = cli("rehearsals", "--json")
     assert [each["id"] for each in listed.json["rehearsals"]] == [2] and "Rehearsal 1 is damaged" in listed.err
@@ -97,7 +99,7 @@ def test_a_damaged_cache_is_made_again(workspace, embedder):
 
 @pytest.mark.parametrize("damage", [lambda data: b"", lambda data: data[:-999] + bytes(999)], ids=["cut", "zeroed"])
 def test_a_damaged_checkpoint_starts_again_to_the_same_weights(trained, folder, monkeypatch, capfd, damage):
-    request, save = Request("bc", domains=["criminal"], overrides={"steps": 5}), loop._save
+    request, save = TrainingRequest("bc", domains=["criminal"], overrides={"steps": 5}), loop._save
 
     def dying(path, *rest):
         save(path, *rest)
@@ -106,10 +108,10 @@ def test_a_damaged_checkpoint_starts_again_to_the_same_weights(trained, folder, 
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(loop, "_save", dying)
-        train(trained, request)
-    again = train(trained, request)
+        train_run(trained, request)
+    again = train_run(trained, request)
     assert "is damaged, so this part of the training starts again" in capfd.readouterr().err
-    assert again.record.checksums == train(trained, request).record.checksums != {}
+    assert again.record.checksums == train_run(trained, request).record.checksums != {}
 
 
 @pytest.mark.parametrize(("value", "checksums"), [(0.5, True), (np.nan, True), (np.nan, False)])
@@ -162,6 +164,6 @@ def test_a_read_only_workspace_of_an_older_format_is_read(folder, read_only):
 
 
 def test_a_read_only_workspace_shows_what_is_still_in_its_log(cli, workspace, folder, read_only):
-    cli("ingest", ARGUMENTS)
+    cli("ingest", FICTIONAL_ARGUMENTS)
     assert (folder / "dialcli.sqlite-wal").stat().st_size
     assert len(read_only([folder], "export").stdout.splitlines()) == 24

@@ -11,14 +11,15 @@ import visits
 from samples import QUICK_PARL, RULES, Chatty, Scripted
 
 from dialcli.backends import catalog
-from dialcli.evaluation.conversation import Setting, converse
-from dialcli.evaluation.held_out import Selection
-from dialcli.ingest.pipeline import ingest
-from dialcli.methods.training import Request, train
-from dialcli.rehearsal.backstage import Backstage
-from dialcli.rehearsal.matter import Papers
+from dialcli.evaluation.run import evaluate
+from dialcli.ingest.pipeline import ingest_corpus
+from dialcli.methods.request import TrainingRequest
+from dialcli.methods.train import train_run
+from dialcli.rehearsal.case import Papers
 from dialcli.rehearsal.record import Rules
+from dialcli.rehearsal.resources import Resources
 from dialcli.rehearsal.session import Rehearsal
+from dialcli.taskspec.loading import load_task
 from dialcli.workspace import Workspace
 from dialcli.workspace.origins import of_corpora
 from dialcli.workspace.ratings import Rating
@@ -41,15 +42,15 @@ def planted_folder(tmp_path_factory):
     rows = visits.changed(visits.changed(visits.visits(14), "diabetes", "zorblatt"), "days", "quuxly days")
     with closing(Workspace(folder / "workspace")) as opened:
         for name, its in (("other", visits.visits(8, "b")), ("clinic", rows)):
-            ingest(opened, [str(visits.write(folder / f"{name}.csv", its))], agents=["Doctor"])
-        train(opened, Request("bc", "other", overrides={"steps": 2}))
+            ingest_corpus(opened, [str(visits.write(folder / f"{name}.csv", its))], agent=["Doctor"])
+        train_run(opened, TrainingRequest("bc", "other", overrides={"steps": 2}))
         kept = count(opened, "embeddings")
-        run = train(opened, Request("dual", "clinic", overrides={"steps": 5}))
+        run = train_run(opened, TrainingRequest("dual", "clinic", overrides={"steps": 5}))
         for corpus in ("clinic", "other"):
-            converse(opened, ["dual"], Selection(corpus, limit=1), Setting(Scripted, rounds=9, partner="real"))
+            evaluate(opened, "dual", corpus=corpus, limit=1, simulate=True, llm=Scripted(), rounds=9, partner="real")
         rules = Rules(run.record.task, "dual", RULES.llm, 0, "normal", 1, 0, False)
-        setup = Backstage(opened, catalog.find(RULES.llm)).prepare(Papers(), rules)
-        Rehearsal(setup, opened.rehearsals).answer("My xyzzy hurts.")
+        setup = Resources(opened, catalog.find(RULES.llm)).prepare(Papers(), rules)
+        Rehearsal(setup, load_task(rules.task, opened), opened).answer("My xyzzy hurts.")
         with pytest.raises(KeyboardInterrupt), opened.runs.checkpoints("killed", of_corpora("clinic")) as unfinished:
             (unfinished / "adapter").write_text("zorblatt")
             raise KeyboardInterrupt
@@ -84,7 +85,7 @@ def test_what_still_holds_its_sentences_is_named_and_works(cli, planted, llm):
 
 
 def test_a_ranker_gets_none_of_the_found_acts(cli, planted, folder):
-    train(planted, Request("rol", "clinic", overrides={"steps": 2}))
+    train_run(planted, TrainingRequest("rol", "clinic", overrides={"steps": 2}))
     for command in REMOVALS.values():
         cli(*command)
     assert planted.runs.names() == ["bc", "rol"] and visits.holding(folder, "zorblatt") == []
@@ -99,7 +100,7 @@ def test_a_command_that_runs_during_a_removal_puts_nothing_back(cli, planted, fo
 
 
 def test_a_replay_buffer_goes_with_the_last_run_that_played_it(cli, steered):
-    train(steered, Request("parl", overrides=QUICK_PARL, open_llm=Chatty))
+    train_run(steered, TrainingRequest("parl", overrides=QUICK_PARL, open_llm=Chatty))
     assert count(steered, "outputs") == 2
     assert cli("runs", "remove", "parl@1").code == 0 and count(steered, "outputs") == 2
     assert cli("runs", "remove", "parl").code == 0 and count(steered, "outputs") == 1

@@ -22,13 +22,17 @@ _BLOCK = re.compile(r"(?:NOTE|STYLE|REGION)\b")
 
 
 class CaptionsReader(Reader):
+    """This reader takes WebVTT and SRT captions that name their speakers by voice tags, labels or brackets."""
+
     endings = (".vtt", ".srt")
     names_roles = False
 
     def recognises(self, file: File) -> bool:
+        """Tell whether the file is named as captions, or begins with `WEBVTT` or a numbered cue."""
         return file.suffix in self.endings or _START.match(beginning(file)) is not None
 
     def feed(self, file: File) -> Iterator[Found]:
+        """Yield the file as one dialogue, in which a cue that names nobody goes to the last speaker."""
         cues = list(_cues(text_of(file).splitlines()))
         if not cues:
             raise DialError("holds no cue: each needs a line such as '00:00:01.000 --> 00:00:04.000'")
@@ -52,7 +56,8 @@ def _cues(lines: list[str]) -> Iterator[list[str]]:
         for line in map(str.strip, lines[start + 1 : end]):
             if after_gap and cue and _BLOCK.match(line):
                 break
-            cue += [(line, after_gap)] * bool(line)
+            if line:
+                cue.append((line, after_gap))
             after_gap = not line
         else:
             if cue and end < len(lines):

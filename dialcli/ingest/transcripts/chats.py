@@ -17,13 +17,17 @@ _NO_DIALOGUE = 'holds no dialogue: give it "messages", each with a "role" and a 
 
 
 class ChatReader(Reader):
+    """This reader takes JSON records that each hold a list of messages, a transcript or a single turn."""
+
     endings = (".json", ".jsonl", ".ndjson")
     names_roles = False
 
     def recognises(self, file: File) -> bool:
+        """Tell whether the file is named as JSON or JSON Lines, whatever it holds."""
         return file.suffix in self.endings
 
     def feed(self, file: File) -> Iterator[Found | Skipped]:
+        """Yield the records' dialogues, with system messages as the context and without tools' messages."""
         whole, by_turn = Rows(file.source, file.stem), Rows(file.source, file.stem)
         for place, value, fault in self._records(file):
             value = {"messages": value} if isinstance(value, list) else value
@@ -47,7 +51,7 @@ class ChatReader(Reader):
             yield from by_turn.dialogues()
 
     def _records(self, file: File) -> list[Record]:
-        """Out of a wrapper such as {"data": [...]}."""
+        """Return the file's records, out of any wrapper such as {"data": [...]}."""
         found = list(records(file))
         if len(found) == 1 and isinstance(only := found[0].value, dict) and not self._messages(only):
             lists = [each for each in only.values() if isinstance(each, list) and each and isinstance(each[0], dict)]

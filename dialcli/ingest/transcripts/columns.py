@@ -38,7 +38,7 @@ _A_TURN_A_ROW = ("speaker", "text", "order")
 
 
 def parse_columns(given: Sequence[str]) -> dict[str, str]:
-    """From ROLE=NAME. An empty name means that no column has the role."""
+    """Return the column's name for each role, from ROLE=NAME. An empty name means that no column has the role."""
     columns = {}
     for each in given:
         role, equals, name = (part.strip() for part in each.partition("="))
@@ -51,7 +51,7 @@ def parse_columns(given: Sequence[str]) -> dict[str, str]:
 
 
 def resolve(names: Sequence[str], given: Mapping[str, str]) -> dict[str, int]:
-    """The column of each role that has one. A table has either `speaker` and `text`, or `transcript`."""
+    """Return the column of each role that has one. A table has either `speaker` and `text`, or `transcript`."""
     by_turn = _found(names, given, [role for role in ROLES if role != "transcript"])
     if {"speaker", "text"} <= set(by_turn) and not given.get("transcript"):
         return by_turn
@@ -60,10 +60,12 @@ def resolve(names: Sequence[str], given: Mapping[str, str]) -> dict[str, int]:
 
 
 def holds_dialogues(columns: Mapping[str, int]) -> bool:
+    """Tell whether one of the resolved columns holds what was said: a transcript, or a turn's text."""
     return "transcript" in columns or "text" in columns
 
 
 def require_given(names: Sequence[str], given: Mapping[str, str]) -> None:
+    """Raise an error if a column that the user named is not among `names`."""
     for role, name in given.items():
         if name and _plain(name) not in map(_plain, names):
             raise DialError(f"has no column '{name}' for --column {role}; it has {listed(filter(None, names))}")

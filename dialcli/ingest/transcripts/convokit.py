@@ -40,6 +40,8 @@ class _Utterance:
 
 
 class ConvoKitReader(Reader):
+    """This reader gathers each ConvoKit folder's utterances and metadata, and reads them once all files are in."""
+
     endings = (".json", ".jsonl")
     names_roles = False
 
@@ -48,9 +50,11 @@ class ConvoKitReader(Reader):
         self._folders: defaultdict[str, dict[str, File]] = defaultdict(dict)
 
     def recognises(self, file: File) -> bool:
+        """Tell whether the file is named as ConvoKit's utterances, and has their reply-to key."""
         return file.name in _UTTERANCES and re.search('"reply[-_]to"', beginning(file)) is not None
 
     def adopts(self, file: File) -> bool:
+        """Tell whether utterances were fed from the file's folder, and if so keep any metadata that is needed."""
         if file.folder not in self._folders:
             return False
         if file.name in _BESIDE:
@@ -58,16 +62,20 @@ class ConvoKitReader(Reader):
         return True
 
     def may_adopt(self, file: File) -> bool:
+        """Tell whether the file is named as one of ConvoKit's metadata files."""
         return file.name in (*_BESIDE, "corpus.json", "index.json")
 
     def companions(self, path: Path) -> list[Path]:
+        """Return the metadata files that lie beside a file of utterances."""
         return [path.with_name(name) for name in _BESIDE if path.name in _UTTERANCES and path.with_name(name).exists()]
 
     def feed(self, file: File) -> Iterator[Found | Skipped]:
+        """Keep the utterances for `finish`, and yield nothing yet."""
         self._folders[file.folder][_UTTERANCES[0]] = file
         return iter(())
 
     def finish(self) -> Iterator[Found | Skipped]:
+        """Yield each conversation, as a hearing if it has the Supreme Court corpus's fields, or else as a thread."""
         while self._folders:
             _, files = self._folders.popitem()
             source = files[_UTTERANCES[0]].source

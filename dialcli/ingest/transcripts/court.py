@@ -42,10 +42,13 @@ _LINES_A_PAGE = 25
 
 
 class CourtReader(Reader):
+    """This reader takes a court reporter's transcript of an oral argument, with the bench as the agent."""
+
     task = "court"
     endings = (".pdf", ".txt", ".docx")
 
     def recognises(self, file: File) -> bool:
+        """Tell whether both the bench and counsel speak in the file, and it does not open like an interview."""
         if file.suffix not in self.endings and not file.data.startswith(b"%PDF-"):
             return False
         lines = _unnumbered(file)
@@ -57,6 +60,7 @@ class CourtReader(Reader):
         return any("COURT" in line or _PROCEEDINGS.fullmatch(line) for line in cover) or not any(map(_asks, cover))
 
     def feed(self, file: File) -> Iterator[Found]:
+        """Yield the hearing as one dialogue, with the docket, title and date that its cover gives."""
         lines = _unnumbered(file)
         opened = next((at for at, line in enumerate(lines) if _PROCEEDINGS.fullmatch(line)), 0)
         first = next((at for at in range(opened, len(lines)) if _SPEAKER.fullmatch(lines[at])), None)
@@ -163,7 +167,8 @@ def _title(cover: Sequence[str]) -> str:
     for step in (-1, 1):
         names, at = list[str](), versus + step
         while 0 <= at < len(cells) and cells[at] != "-" and not (names and _NO_PARTY.fullmatch(cells[at])):
-            names += [cells[at]] * (not _NO_PARTY.fullmatch(cells[at]))
+            if not _NO_PARTY.fullmatch(cells[at]):
+                names.append(cells[at])
             at += step
         sides.append(string.capwords(re.sub(r",? ET AL\b", "", " ".join(names[::step])).strip(" ,.;")))
     return " v. ".join(sides) if all(sides) else ""

@@ -14,7 +14,10 @@ _REMEDY = "write dates as YYYY-MM-DD, or leave them out with --column date="
 
 
 def read_dates(places: Mapping[str, str]) -> dict[str, datetime.date]:
-    """For all the dates of a file, each with where it stands. Any one that tells the order tells it for all."""
+    """Parse all the dates of a file, given each text with where it stands.
+
+    Any one that tells the order of day and month tells it for all. An ambiguous or partial date is an error.
+    """
     numeric = {text: found for text in places if (found := _NUMERIC.match(text))}
     for text in (text for text in numeric if re.match(r"\d\d-\d\d-\d\d(?!\d)", text)):
         raise DialError(f"{places[text]}: '{text}' may begin or end with the year; {_REMEDY}")

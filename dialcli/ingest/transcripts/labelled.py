@@ -39,6 +39,8 @@ _ABOUT = {
 
 @dataclass
 class Labelled:
+    """A labelled text holds its turns as pairs of a speaker and a text, and the fields that its other labels give."""
+
     said: list[tuple[str, str]] = field(default_factory=list)
     about: dict[str, str] = field(default_factory=dict)
     heading: list[str] = field(default_factory=list)
@@ -46,7 +48,7 @@ class Labelled:
 
 
 def tidy_lines(text: str) -> list[str]:
-    """Without blank lines, times that stand alone, and what meeting tools add."""
+    """Return the text's lines without blank ones, times that stand alone, and what meeting tools add."""
     lines, above = list[str](), ""
     for line in (line for raw in text.splitlines() if not _NO_SPEECH.fullmatch(line := " ".join(raw.split()))):
         awaited = bool(lines) and above == lines[-1] and (above.endswith(":") or bool(_head(above)))
@@ -59,17 +61,21 @@ def tidy_lines(text: str) -> list[str]:
 
 
 def label_of(line: str) -> tuple[str, str] | None:
+    """Return the label that opens a line and the text after its colon, or None if it has no label."""
     return (found["name"].strip(), found["text"]) if (found := _LABELLED.fullmatch(line)) else None
 
 
 def speakers_in(lines: Iterable[str]) -> Counter[str]:
-    """By key: the labels that are short enough to be one."""
+    """Count, by key, the lines' labels that are short enough to be a speaker's name."""
     labels = (found[0] for found in map(label_of, lines) if found)
     return Counter(key(name) for name in labels if len(name.split()) <= _MOST_WORDS + _is_name(name))
 
 
 def read_labelled(lines: Sequence[str], known: Counter[str] | None = None) -> Labelled:
-    """`known` holds the speakers of a whole file, where these lines are one cell of it."""
+    """Divide lines into turns, the fields that tell of the dialogue, and the heading before the first turn.
+
+    `known` holds the speakers of a whole file, where these lines are one cell of it.
+    """
     known = speakers_in(lines) if known is None else known
     pieces = _under_heads(lines, known.total()) or list(_after_labels(lines, known))
     found, blocks = Labelled(), list[tuple[str, list[str]]]()
@@ -119,7 +125,7 @@ def _head(line: str) -> str:
 
 
 def _under_heads(lines: Sequence[str], labels: int) -> list[tuple[str, str]]:
-    """Nothing, unless this is how the file names its speakers."""
+    """Return each line as a speaker or a text, or nothing unless the file names its speakers on lines of their own."""
     names = list[str]()
     for line in lines:
         # What follows a head is speech, even "Monday 10:30".
@@ -150,7 +156,7 @@ def _after_labels(lines: Sequence[str], known: Counter[str]) -> Iterator[tuple[s
 
 
 def names_a_speaker(name: str, known: Counter[str]) -> bool:
-    """Beyond doubt."""
+    """Tell whether a label is beyond doubt a speaker: it is known, and it is name-like, one word or recurring."""
     return key(name) in known and (_is_name(name) or " " not in name or known[key(name)] > 1)
 
 

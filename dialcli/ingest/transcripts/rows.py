@@ -21,6 +21,8 @@ _WHOLE_NUMBER = re.compile(r"\d{1,18}(?:[.,]0+)?")
 
 @dataclass
 class Row:
+    """A row holds one turn or one whole dialogue, from a table or a JSON record, with any fault found in it."""
+
     place: str
     """Such as `line 7`."""
     cells: Mapping[str, str]
@@ -32,6 +34,8 @@ class Row:
 
 @dataclass
 class Rows:
+    """Rows collect what one table, sheet or JSON file holds, to make dialogues of it."""
+
     source: str
     stem: str
     """Names the dialogues that have no id."""
@@ -39,6 +43,7 @@ class Rows:
     note: str = ""
 
     def dialogues(self) -> Iterator[Found | Skipped]:
+        """Yield the dialogues that the rows make up. One with a faulty row or no turn is skipped whole."""
         dates = read_dates({text: row.place for row in reversed(self.rows) if (text := row.cells.get("date"))})
         for id, rows in self._gathered():
             where = f"{self.source}, {rows[0].place}"
@@ -96,7 +101,7 @@ class Rows:
 
 
 def _check_case_and_split(rows: Sequence[Row]) -> None:
-    """A guess at either could put held-out text into training."""
+    """Mark the first row whose case or split is in doubt. A guess at either could put held-out text into training."""
     cases, named = set[str](), set[str | None]()
     for row in rows:
         if text := row.cells.get("split"):
@@ -115,7 +120,10 @@ def _check_case_and_split(rows: Sequence[Row]) -> None:
 
 
 def _put_in_order(rows: list[Row]) -> bool:
-    """If they are numbered. Numbers that begin again show two dialogues under one id."""
+    """Sort the rows if they are numbered, and tell whether they are.
+
+    Numbers that begin again show two dialogues under one id.
+    """
     if not all(_WHOLE_NUMBER.fullmatch(row.cells.get("order", "")) for row in rows):
         return False
     numbers = [_number(row) for row in rows]

@@ -10,10 +10,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any
 
+from dialcli.documents.tables import DELIMITERS, Numbered, csv_rows, tidy
 from dialcli.errors import DialError, listed
 from dialcli.ingest.reader import Found, Reader, text_of
 from dialcli.ingest.sources import MAX_FILE_BYTES, File, Skipped
-from dialcli.ingest.tables import DELIMITERS, Numbered, csv_rows, tidy
 from dialcli.ingest.transcripts import columns
 from dialcli.ingest.transcripts.rows import Row, Rows
 
@@ -29,10 +29,13 @@ _NO_HEADER = (
 
 
 class TableReader(Reader):
+    """This reader takes CSV, TSV and Excel tables that have a turn or a whole dialogue in each row."""
+
     endings = (".csv", ".tsv", ".xlsx", ".xlsm")
     names_roles = False
 
     def recognises(self, file: File) -> bool:
+        """Tell whether the file is named as a table, or is a `.txt` whose header names at least two roles."""
         if file.suffix != ".txt":
             return file.suffix in self.endings
         # As Excel saves "Unicode text".
@@ -40,6 +43,7 @@ class TableReader(Reader):
         return max(self._header(_first_rows(text, each))[0] for each in DELIMITERS) > 1
 
     def feed(self, file: File) -> Iterator[Found | Skipped]:
+        """Yield the dialogues of a text table, whose delimiter is found from its header, or of each sheet."""
         if not file.data.startswith(b"PK\x03\x04") and file.suffix not in (".xlsx", ".xlsm"):
             text = text_of(file)
             starts = {each: _first_rows(text, each) for each in DELIMITERS}
@@ -59,7 +63,7 @@ class TableReader(Reader):
     def _header(self, rows: Sequence[Numbered]) -> tuple[int, int]:
         """How many roles the best of these rows names, and which row it is."""
         found = (columns.resolve(cells, self.columns) for _, cells in rows)
-        counts = [len(each) * columns.holds_dialogues(each) for each in found]
+        counts = [len(each) if columns.holds_dialogues(each) else 0 for each in found]
         return (max(counts), counts.index(max(counts))) if counts else (0, 0)
 
     def _table(self, source: str, stem: str, unit: str, rows: Iterator[Numbered]) -> Iterator[Found | Skipped]:
@@ -73,7 +77,7 @@ class TableReader(Reader):
             raise DialError(_NO_HEADER.format(listed(filter(None, names))) if names else "is empty")
         places = columns.resolve(names, self.columns)
         unread = [name for place, name in enumerate(names) if name and place not in places.values()]
-        table = Rows(source, stem, note=f"No role is known for the columns {listed(unread)}" * bool(unread))
+        table = Rows(source, stem, note=f"No role is known for the columns {listed(unread)}" if unread else "")
         header, body = _trimmed(name.casefold() for name in names), [*first[at + 1 :], *rows]
         usual = Counter(len(cells) for _, cells in body).most_common(1)
         for number, cells in body:
@@ -89,11 +93,13 @@ class TableReader(Reader):
 
 
 def _spilt(cells: Sequence[str], named: int, widest: int) -> str:
-    """The sign of a separator or a quote that was not escaped."""
+    """Return the fault of a row that shows a separator or a quote that was not escaped, or an empty string."""
     if len(_trimmed(cells)) > named or len(cells) > widest:
         return "has more cells than the header; put the text that holds a separator in quotes"
     swallowed = re.compile(rf"\n(?:{re.escape(cells[0][:40])}[{DELIMITERS}]|[^\n\t]+\t[^\n\t]+\t)")
-    return "a cell holds other rows; look for a quote that is not closed" * any(map(swallowed.search, cells[1:]))
+    if any(map(swallowed.search, cells[1:])):
+        return "a cell holds other rows; look for a quote that is not closed"
+    return ""
 
 
 def _first_rows(text: str, delimiter: str) -> list[Numbered]:

@@ -9,18 +9,19 @@ from fnmatch import fnmatchcase
 
 from dialcli.dialogue import Role, Turn
 from dialcli.ingest.cleaning import UNKNOWN_SPEAKER
-from dialcli.tasks import Task
+from dialcli.taskspec.task import Task
 
 _ALWAYS_AGENTS = ("agent", "assistant", "gpt", "chatgpt", "bot", "chatbot", "model", "ai")
 _LISTED = 12
 
 
 def key(name: str) -> str:
+    """Return the form in which names are compared, ignoring case, spacing, underscores, and outer colons and stops."""
     return " ".join(re.split(r"[\s_]+", name.casefold().strip(" :."))).strip()
 
 
 def turns_of(said: Iterable[tuple[str, str]]) -> tuple[Turn, ...]:
-    """From pairs of a speaker and a text. Each speaker gets one spelling, and nobody is the agent yet."""
+    """Make turns from pairs of a speaker and a text. Each speaker gets one spelling, and nobody is the agent yet."""
     pairs = [(" ".join(name.strip(" :").split()), " ".join(text.split())) for name, text in said]
     mixed = {key(name): name for name, _ in reversed(pairs) if not (name.isupper() or name.islower())}
     named = ((mixed.get(key(name)) or string.capwords(name), text) for name, text in pairs if text)
@@ -28,14 +29,20 @@ def turns_of(said: Iterable[tuple[str, str]]) -> tuple[Turn, ...]:
 
 
 def is_named(speaker: str, agent: str) -> bool:
-    """`Doctor` is also `DOCTOR`, `Doctor 2` and `Doctor (Lee)`; `Dr*` is any name that begins so."""
+    """Tell whether a speaker goes by the name given for the agent.
+
+    `Doctor` is also `DOCTOR`, `Doctor 2` and `Doctor (Lee)`; `Dr*` is any name that begins so.
+    """
     name, wanted = key(speaker), key(agent)
     bare = re.sub(r" ?(?:\d+|\(.*\))$", "", name)
     return wanted in (name, bare) or ("*" in wanted and fnmatchcase(name, wanted.replace("[", "[[]")))
 
 
 def with_agents(turns: Sequence[Turn], agents: Sequence[str]) -> tuple[Turn, ...]:
-    """Whoever else was the agent becomes a bystander, or the partner if no other is left."""
+    """Return the turns with the named speakers as the agent.
+
+    Whoever else was the agent becomes a bystander, or the partner if no other is left.
+    """
     chosen = {name for name in {turn.speaker for turn in turns} if any(is_named(name, each) for each in agents)}
     former: Role = (
         "other" if any(turn.role == "partner" and turn.speaker not in chosen for turn in turns) else "partner"
@@ -47,16 +54,21 @@ def with_agents(turns: Sequence[Turn], agents: Sequence[str]) -> tuple[Turn, ...
 
 
 def with_evident_agents(turns: Sequence[Turn], task: Task) -> tuple[Turn, ...]:
-    """Those whose name is the role's own."""
+    """Return the turns with an agent, if they lack one and a speaker bears the role's own name.
+
+    Those names are the task's words for its agent, and the usual ones for a model, such as `assistant`.
+    """
     if has_agent(turns):
         return tuple(turns)
     return with_agents(turns, [*_ALWAYS_AGENTS, task.roles["agent"], *task.agents])
 
 
 def has_agent(turns: Iterable[Turn]) -> bool:
+    """Tell whether any of the turns is the agent's."""
     return any(turn.role == "agent" for turn in turns)
 
 
 def listed(counts: Counter[str]) -> str:
-    named = [f"{name} ({count:,} turn{'s' * (count != 1)})" for name, count in counts.most_common(_LISTED)]
+    """Return the most frequent speakers with their numbers of turns, as a phrase for a message."""
+    named = [f"{name} ({count:,} turn{'' if count == 1 else 's'})" for name, count in counts.most_common(_LISTED)]
     return ", ".join(named) + (f" and {len(counts) - _LISTED:,} more" if len(counts) > _LISTED else "")

@@ -18,7 +18,10 @@ _EDGE_LINES = 2
 
 @lru_cache(maxsize=1)
 def lines_of(file: File) -> list[str]:
-    """Each library is imported only when it is needed."""
+    """Return the lines of a text file, a Word file, or a PDF without its running headers.
+
+    Each library is imported only when it is needed.
+    """
     if file.suffix == ".pdf" or file.data.startswith(b"%PDF-"):
         from dialcli.documents.pdf import printed_lines
 
@@ -31,7 +34,7 @@ def lines_of(file: File) -> list[str]:
 
 
 def _without_headers(pages: list[list[str]]) -> list[str]:
-    """They stand at the edge of most pages, alike but for a number."""
+    """Drop running headers and footers, which stand at the edge of most pages, alike but for a number."""
 
     def edges(page: list[str]) -> dict[int, str]:
         places = {*range(len(page))[:_EDGE_LINES], *range(len(page))[-_EDGE_LINES:]}
@@ -45,13 +48,17 @@ def _without_headers(pages: list[list[str]]) -> list[str]:
 
 
 class TextReader(Reader):
+    """This reader takes a text, Markdown, Word or PDF file in which a speaker's name opens each turn."""
+
     endings = (".txt", ".docx", ".md", ".pdf")
     names_roles = False
 
     def recognises(self, file: File) -> bool:
+        """Tell whether the file has one of the endings, or at least two labelled lines near its start."""
         return file.suffix in self.endings or speakers_in(tidy_lines(text_of(file)[:10_000])).total() > 1
 
     def feed(self, file: File) -> Iterator[Found]:
+        """Yield the file as one dialogue, which must have at least two speakers."""
         found = read_labelled(tidy_lines("\n".join(lines_of(file))))
         turns, about = turns_of(found.said), found.about
         if len({turn.speaker for turn in turns}) < 2:
@@ -64,4 +71,4 @@ class TextReader(Reader):
             goal=about.get("goal") or None,
             domain=domain_name(about.get("domain", "")),
         )
-        yield Found(file.source, dialogue, note="Text before the first turn is left out" * bool(found.heading))
+        yield Found(file.source, dialogue, note="Text before the first turn is left out" if found.heading else "")

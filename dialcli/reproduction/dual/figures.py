@@ -6,14 +6,15 @@ from pathlib import Path
 import numpy as np
 from matplotlib.ticker import MaxNLocator
 
-from dialcli.reproduction.dual.study import OURS, Study
+from dialcli.reproduction.dual.study import OURS, DualStudy
 from dialcli.reproduction.plotting import figure_at
 
 Band = Sequence[Sequence[float | None]]
 """Each point with its place, its value and the ends of its interval."""
 
 
-def draw(study: Study, folder: Path) -> None:
+def draw(study: DualStudy, folder: Path) -> None:
+    """Save the plots of the simulations' metrics by round, and of the learning curves if there are any."""
     for metric in ("coverage", "coverage_sum", "marginal_relevance"):
         _draw(dict(_by_round(study, metric)), "round", metric, folder / f"{metric}.png")
     curves = {
@@ -25,7 +26,7 @@ def draw(study: Study, folder: Path) -> None:
         _draw(curves, "training steps", "reward a turn, in standard deviations", folder / "learning.png")
 
 
-def _by_round(study: Study, metric: str) -> Iterator[tuple[str, Band]]:
+def _by_round(study: DualStudy, metric: str) -> Iterator[tuple[str, Band]]:
     for agent, means in study.simulated.rounds[metric].items():
         points = enumerate(zip(means, study.simulated.bands[metric][agent], strict=True), start=1)
         yield study.rows.get(agent, agent), [(number, mean, *ends) for number, (mean, ends) in points]

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from dialcli.evaluation.report import OVERALL, Report
-from dialcli.methods import FEWSHOT, VOICES
+from dialcli.methods.registry import FEWSHOT, FINE_TUNERS
 from dialcli.reproduction import markdown
-from dialcli.reproduction.claims import TOO_FEW, Claim, by_leads, listed, untested
+from dialcli.reproduction.claims import TOO_FEW, PaperClaim, by_leads, listed, untested
 from dialcli.reproduction.dual import figures
-from dialcli.reproduction.dual.study import ABLATIONS, OURS, SAUL, SPECIALIST, Study
+from dialcli.reproduction.dual.study import ABLATIONS, OURS, SAUL, SPECIALIST, DualStudy
 
 _SCORES = {"conformity": "CS", "progression": "PS", "outcome_relevance": "OS", "probing": "PES", OVERALL: "Overall"}
 _TABLE_1 = {
@@ -31,11 +31,12 @@ _SIMULATED = ("coverage", "coverage_sum", "marginal_relevance", "act_divergence"
 _VALUED = ("policy_value", "policy_value_paper", "answer_rate")
 
 
-def claims(study: Study) -> Iterator[Claim]:
+def claims(study: DualStudy) -> Iterator[PaperClaim]:
+    """Yield each claim of the Dual Hierarchical paper, with the study's verdict on it."""
     rivals = [name for name in _TABLE_1 if name != OURS and (name != SPECIALIST or _has_specialist(study))]
     for metric, column in _SCORES.items():
         yield _judged(f"The Dual agent has the best {column} (Table 1)", study, metric, rivals)
-    yield _judged("Tuning the language model does worse than the Dual agent", study, OVERALL, VOICES)
+    yield _judged("Tuning the language model does worse than the Dual agent", study, OVERALL, FINE_TUNERS)
     claim = "SaulLM-7B does worse than the Dual agent"
     if _has_specialist(study):
         yield _judged(claim, study, OVERALL, [SPECIALIST])
@@ -53,17 +54,18 @@ def claims(study: Study) -> Iterator[Claim]:
     yield _by_leads(claim, study, study.valued, "policy_value", list(ABLATIONS))
 
 
-def write(study: Study, found: Sequence[Claim], folder: Path) -> Path:
+def write(study: DualStudy, found: Sequence[PaperClaim], folder: Path) -> Path:
+    """Write the figures and the report into the folder, and return the report's path."""
     figures.draw(study, folder)
     return markdown.write(folder, _parts(study, found))
 
 
-def _parts(study: Study, found: Sequence[Claim]) -> Iterator[str]:
+def _parts(study: DualStudy, found: Sequence[PaperClaim]) -> Iterator[str]:
     planner, tuned = study.runs[OURS].record, study.runs["sft"].record
     yield f"# The Dual Hierarchical agent on {study.simulated.corpus}"
     yield (
         f"{study.llm} speaks for every agent and for counsel. Each run learnt from {len(planner.trained_on):,}"
-        f" dialogues with one seed and our default settings; a tuning took {tuned.report['steps']:,} steps of"
+        f" dialogues with one seed and our default settings; a tuning took {tuned.report.steps:,} steps of"
         f" {tuned.config['batch']} turns. `{OURS}` speaks with the shipped ranker and guards, which the baselines lack."
         " Intervals are 95% and clustered by case: they cover the choice of cases, not of seeds."
     )
@@ -94,7 +96,7 @@ def _parts(study: Study, found: Sequence[Claim]) -> Iterator[str]:
         yield "![The estimated reward of five planners, by step](learning.png)"
 
 
-def _table(study: Study, paper: Mapping[str, Sequence[float]], measured: Report, metrics: Sequence[str]) -> str:
+def _table(study: DualStudy, paper: Mapping[str, Sequence[float]], measured: Report, metrics: Sequence[str]) -> str:
     judged = {} if _unjudged(study) else _SCORES
     results = [*measured.results, *(study.judged.results if study.judged else ())]
     cells = {(study.rows.get(each.agent, each.agent), each.metric): each for each in results if each.subset == "all"}
@@ -110,11 +112,11 @@ def _table(study: Study, paper: Mapping[str, Sequence[float]], measured: Report,
     return markdown.table(["agent", *metrics, *judged.values(), "the paper's scores"], rows)
 
 
-def _has_specialist(study: Study) -> bool:
+def _has_specialist(study: DualStudy) -> bool:
     return any(each.agent == SPECIALIST for each in study.simulated.results)
 
 
-def _unjudged(study: Study) -> str:
+def _unjudged(study: DualStudy) -> str:
     """Why there are no judged scores, if there are none."""
     if study.judged is None or study.judged.judge is None:
         return f"No judge was checked. {TOO_FEW}"
@@ -122,12 +124,12 @@ def _unjudged(study: Study) -> str:
     return "" if check.fit else f"{check.model} failed the judge's check; give `--judge-llm` a larger model."
 
 
-def _judged(claim: str, study: Study, metric: str, rivals: Sequence[str]) -> Claim:
+def _judged(claim: str, study: DualStudy, metric: str, rivals: Sequence[str]) -> PaperClaim:
     if study.judged is None or _unjudged(study):
         return untested(claim, _unjudged(study))
     return _by_leads(claim, study, study.judged, metric, rivals)
 
 
-def _by_leads(claim: str, study: Study, report: Report, metric: str, rivals: Sequence[str]) -> Claim:
+def _by_leads(claim: str, study: DualStudy, report: Report, metric: str, rivals: Sequence[str]) -> PaperClaim:
     leads = {study.rows.get(name, name): lead for name, lead in report.leads(metric).items()}
     return by_leads(claim, f"`{OURS}`", {name: leads.get(name) for name in rivals})

@@ -1,23 +1,28 @@
 """The agent, its four ablations and its baselines, trained and then measured on the same held-out cases."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from dialcli.agents.loading import Loader
 from dialcli.backends import catalog
 from dialcli.backends.llm import LanguageModel
-from dialcli.evaluation.conversation import Setting, converse
 from dialcli.evaluation.held_out import HeldOutCases, Selection
-from dialcli.evaluation.judging import FEWEST_CASES, moments
-from dialcli.evaluation.plans import ActValues, plan_values
+from dialcli.evaluation.judging.validation import FEWEST_CASES, moments
+from dialcli.evaluation.kind import EvalOptions
 from dialcli.evaluation.report import Report
-from dialcli.methods import FEWSHOT, VOICES
-from dialcli.methods.training import Request
+from dialcli.evaluation.run import evaluate
+from dialcli.methods.registry import FEWSHOT, FINE_TUNERS
+from dialcli.methods.request import TrainingRequest
 from dialcli.metrics.intervals import Estimate
 from dialcli.reproduction.runs import trained
-from dialcli.tasks import load_task
+from dialcli.tasks.inquiry.evaluate import InquiryEvaluator
+from dialcli.tasks.inquiry.off_policy import ActValues
+from dialcli.taskspec.inquiry import InquiryTask
+from dialcli.taskspec.loading import load_task
 from dialcli.workspace.entries import Corpus
+from dialcli.workspace.run_report import RunReport
 from dialcli.workspace.runs import Run
 
 OURS = "dual"
@@ -32,7 +37,9 @@ SPECIALIST = f"vanilla+{SAUL}"
 
 
 @dataclass(frozen=True)
-class Plan:
+class DualPlan:
+    """A plan sets the size of a reproduction of the Dual Hierarchical paper."""
+
     dialogues: int | None
     """To train on."""
     steps: int | None
@@ -43,12 +50,14 @@ class Plan:
     rounds: int = 10
 
 
-FULL, QUICK = Plan(None, None, 40, None), Plan(100, 100, 12, 30)
+FULL, QUICK = DualPlan(None, None, 40, None), DualPlan(100, 100, 12, 30)
 
 
 @dataclass(frozen=True)
-class Study:
-    plan: Plan
+class DualStudy:
+    """A study holds the trained runs, and their results in simulation, before a judge and by off-policy evaluation."""
+
+    plan: DualPlan
     llm: str
     runs: dict[str, Run]
     rows: dict[str, str]
@@ -64,36 +73,38 @@ class Study:
         cls,
         loader: Loader,
         corpus: Corpus,
-        plan: Plan,
-        asked: Request,
+        plan: DualPlan,
+        asked: TrainingRequest,
         open_judge: Callable[[], LanguageModel] | None,
-    ) -> "Study":
-        """`asked` brings the language model and the device."""
-        if not (task := load_task(corpus.task)).own_acts:
-            task.require_acts()
+    ) -> "DualStudy":
+        """Train the planners and fine-tuned baselines that are not there yet, and measure all the agents.
+
+        `asked` brings the language model and the device. With too few held-out cases, nothing is judged.
+        """
+        InquiryTask.of(load_task(corpus.task, loader.workspace))
         workspace, common = loader.workspace, replace(asked, corpus=corpus.name, limit=plan.dialogues)
         tuning = {"steps": plan.steps} if plan.steps else {}
-        runs = {name: trained(workspace, replace(common, method=name, overrides=tuning), asked.llm) for name in VOICES}
+        runs = {
+            name: trained(workspace, replace(common, method=name, overrides=tuning), asked.llm) for name in FINE_TUNERS
+        }
         for name in (OURS, *ABLATIONS):
             runs[name] = trained(workspace, replace(common, method=OURS, name=name, overrides=ABLATIONS.get(name, {})))
         named = {name: run.reference for name, run in runs.items()}
         planners = [named[name] for name in (OURS, *ABLATIONS)]
-        speakers = [named[OURS], "vanilla", *(named[name] for name in VOICES), FEWSHOT]
-        speakers += [SPECIALIST] * catalog.find(SAUL).path.exists()
-
-        selection, setting = Selection(corpus.name, limit=plan.cases), Setting(asked.open_llm, device=asked.device)
-        cases = HeldOutCases.select(workspace, [*planners, *speakers], selection, speaking=True)
-        values = ActValues.fit(cases.dialogues(plan.valued), cases, loader)
-        rows = plan_values({name: each for name in planners if (each := loader.parts(name).planner)}, values)
-        valued = cases.report(planners[0]).with_rows(list(rows))
-        simulated, judged = converse(workspace, speakers, selection, replace(setting, rounds=plan.rounds))[0], None
+        speakers = [named[OURS], "vanilla", *(named[name] for name in FINE_TUNERS), FEWSHOT]
+        if catalog.find(SAUL).path.exists():
+            speakers.append(SPECIALIST)
+        cases = HeldOutCases.select(workspace, [*planners, *speakers], Selection(corpus.name), speaking=True)
+        valuing = InquiryEvaluator(InquiryTask.of(cases.task), cases, loader, EvalOptions(asked.open_llm, plan.valued))
+        valued, llm = valuing.offline(planners), asked.open_llm()
+        compared = partial(evaluate, workspace, corpus=corpus.name, limit=plan.cases, llm=llm, device=asked.device)
+        simulated, judged = compared(*speakers, simulate=True, rounds=plan.rounds), None
         if len({each.dialogue.case for each in moments(cases.to_argue(plan.cases), cases.task)}) >= FEWEST_CASES:
-            judging = replace(setting, open_judge=open_judge or asked.open_llm, pairs=False)
-            judged = converse(workspace, [*speakers, *planners], selection, judging)[0]
-        curves = {name: _curve(runs[name].record.report, values) for name in (OURS, *ABLATIONS)}
+            judged = compared(*speakers, *planners, judge=True, judge_llm=open_judge and open_judge(), pairwise=False)
+        curves = {name: _curve(runs[name].record.report, valuing.act_values) for name in (OURS, *ABLATIONS)}
         shown = {reference: name for name, reference in named.items()}
         return cls(plan, asked.open_llm().name, runs, shown, simulated, judged, valued, curves)
 
 
-def _curve(report: Mapping[str, Any], values: ActValues) -> dict[int, Estimate]:
-    return {step: values.of_mix(shares) for step, shares in report.get("mixes", ())}
+def _curve(report: RunReport, values: ActValues) -> dict[int, Estimate]:
+    return {step: values.of_mix(shares) for step, shares in report.mixes or ()}

@@ -3,14 +3,16 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from dialcli.evaluation.fed import REPORTED
-from dialcli.evaluation.report import FED_PART, Report, Tendency
-from dialcli.evaluation.steering import REWARDS
+import msgspec
+
+from dialcli.evaluation.report import Report, Tendency
 from dialcli.metrics.intervals import Estimate
 from dialcli.reproduction import markdown
-from dialcli.reproduction.claims import Claim, by_leads, listed, untested
+from dialcli.reproduction.claims import PaperClaim, by_leads, listed, untested
 from dialcli.reproduction.parl import figure
-from dialcli.reproduction.parl.study import OURS, TUNED, Study
+from dialcli.reproduction.parl.study import OURS, TUNED, ParlStudy
+from dialcli.tasks.empathy.evaluate import REWARDS
+from dialcli.tasks.empathy.fed import REPORTED
 
 _TABLE_1 = {
     "meteor": (0.1605, 0.1627),
@@ -29,28 +31,30 @@ _TABLE_1 = {
 """Of its backbone and of PARL, as printed: the paper negates FED's scores."""
 
 
-def claims(study: Study) -> Iterator[Claim]:
+def claims(study: ParlStudy) -> Iterator[PaperClaim]:
+    """Yield each claim of the PARL paper, and then our own aims, with the study's verdict on it."""
     theirs, ours, plain = study.published, study.runs[OURS].name, ["vanilla", "random"]
     yield _by_leads("As published, PARL earns more than with no prompt or random ones", theirs, REWARDS["paper"], plain)
     yield _by_leads("As published, PARL has a higher METEOR than its backbone", theirs, "meteor", plain[:1])
     for quality in (each for each in REPORTED if _TABLE_1[each][1] > _TABLE_1[each][0]):
         claim = f"As published, PARL is more {quality.replace('_', ' ')} than its backbone, by FED"
-        yield _by_leads(claim, theirs, FED_PART + quality, plain[:1])
+        yield _by_leads(claim, theirs, f"fed_{quality}", plain[:1])
     for report, where in ((study.real, "real"), (study.simulated, "simulated")):
         claim = f"`{ours}` earns more than with no prompt, random ones or the best fixed one, in {where} conversations"
         yield _by_leads(f"{claim} (our aim)", report, REWARDS["default"], [*plain, "fixed"])
 
 
-def write(study: Study, found: Sequence[Claim], folder: Path) -> Path:
+def write(study: ParlStudy, found: Sequence[PaperClaim], folder: Path) -> Path:
+    """Write the figure and the report into the folder, and return the report's path."""
     figure.draw(study.runs, folder / "training.png")
     return markdown.write(folder, _parts(study, found))
 
 
-def _parts(study: Study, found: Sequence[Claim]) -> Iterator[str]:
+def _parts(study: ParlStudy, found: Sequence[PaperClaim]) -> Iterator[str]:
     trained = study.runs[OURS].record.report
     yield f"# PARL on {study.real.corpus}"
     yield (
-        f"{trained['llm']} is the backbone, the simulated user and FED's model. Each run took {trained['steps']:,}"
+        f"{trained.llm} is the backbone, the simulated user and FED's model. Each run took {trained.steps:,}"
         f" steps, with one seed. `{study.runs[TUNED].name}` is the method as published, and `vanilla` has no prompt."
         " Intervals are 95% and clustered by dialogue: they cover the choice of dialogues, not of seeds."
     )
@@ -72,11 +76,12 @@ def _parts(study: Study, found: Sequence[Claim]) -> Iterator[str]:
     yield "![Return, losses, Q value and temperature by step, for three runs](training.png)"
     yield "## DYME"
     yield "The mean squared error of its fourteen scaled metrics on the real replies of validation dialogues."
-    errors = [(name, markdown.interval(Estimate(**each), ".4f")) for name, each in trained["dyme_errors"].items()]
+    found = msgspec.convert(trained.dyme_errors or {}, dict[str, Estimate])
+    errors = [(name, markdown.interval(each, ".4f")) for name, each in found.items()]
     yield markdown.table(["predictor", "error"], errors)
 
 
-def _by_leads(claim: str, report: Report, metric: str, rivals: Sequence[str]) -> Claim:
+def _by_leads(claim: str, report: Report, metric: str, rivals: Sequence[str]) -> PaperClaim:
     if not (leads := report.leads(metric)):
         return untested(claim, " ".join(note for note in report.notes if note.startswith(metric)))
     return by_leads(claim, f"`{_plain(report.first_agent)}`", {name: leads[name] for name in rivals})
@@ -90,13 +95,13 @@ def _size(report: Report) -> str:
 def _results(report: Report, *, beside_paper: bool) -> str:
     cells = {(each.metric, each.agent): each for each in report.results if each.subset == "all"}
     metrics, agents = (list(dict.fromkeys(names)) for names in zip(*cells, strict=True))
-    rows = [
-        [metric, *(markdown.interval(cells[metric, agent]) for agent in agents)]
-        + [markdown.number(each, ".4f") for each in _TABLE_1.get(metric.removeprefix(FED_PART), (None, None))]
-        * beside_paper
-        for metric in metrics
-    ]
-    return markdown.table(["", *map(_plain, agents), *["paper: backbone", "paper: PARL"] * beside_paper], rows)
+    headers = ["", *map(_plain, agents)]
+    rows = [[metric, *(markdown.interval(cells[metric, agent]) for agent in agents)] for metric in metrics]
+    if beside_paper:
+        headers += ["paper: backbone", "paper: PARL"]
+        for metric, row in zip(metrics, rows, strict=True):
+            row += [markdown.number(each, ".4f") for each in _TABLE_1.get(metric.removeprefix("fed_"), (None, None))]
+    return markdown.table(headers, rows)
 
 
 def _tendencies(real: Sequence[Tendency], simulated: Sequence[Tendency]) -> str:

@@ -7,11 +7,13 @@ from typing import Any
 from dialcli.agents.loading import Loader
 from dialcli.backends.llm import LanguageModel
 from dialcli.evaluation.held_out import HeldOutCases, Selection
+from dialcli.evaluation.kind import EvalOptions
 from dialcli.evaluation.report import Report
-from dialcli.evaluation.steering import BASELINES, compare_prompts
-from dialcli.methods.training import Request
-from dialcli.partners.user import TURNS
+from dialcli.methods.parl.user_simulator import TURNS
+from dialcli.methods.request import TrainingRequest
 from dialcli.reproduction.runs import trained
+from dialcli.tasks.empathy.evaluate import BASELINES, EmpathyEvaluator
+from dialcli.taskspec.empathy import EmpathyTask
 from dialcli.workspace.entries import Corpus
 from dialcli.workspace.runs import Run
 
@@ -27,7 +29,9 @@ _RANDOM_STEPS = 1000
 
 
 @dataclass(frozen=True)
-class Study:
+class ParlStudy:
+    """A study holds the three runs, and the reports on their replies in real and in simulated conversations."""
+
     runs: dict[str, Run]
     real: Report
     published: Report
@@ -42,19 +46,23 @@ class Study:
         open_llm: Callable[[], LanguageModel],
         steps: int | None,
         limit: int,
-    ) -> "Study":
+    ) -> "ParlStudy":
+        """Train the runs that are not there yet, and compare the default and the published one with the baselines."""
         # A short run keeps the paper's share of random steps.
         settings = {"steps": steps, "random_steps": min(max(steps // 4, 1), _RANDOM_STEPS)} if steps else {}
         runs = {}
         for name, (preset, changed) in RUNS.items():
-            asked = Request("parl", corpus.name, (), name, preset, overrides=changed | settings, device=loader.device)
+            asked = TrainingRequest(
+                "parl", corpus.name, (), name, preset, overrides=changed | settings, device=loader.device
+            )
             runs[name] = trained(loader.workspace, replace(asked, open_llm=open_llm), open_llm().name)
         ours, theirs = runs[OURS].reference, runs[TUNED].reference
 
         def compared(names: list[str], dialogues: int, rounds: int) -> Report:
             cases = HeldOutCases.select(loader.workspace, [ours, theirs], Selection(corpus.name), speaking=False)
-            speaking = replace(loader, sources=cases.sources)
-            return compare_prompts(names, cases, speaking, open_llm, limit=dialogues, rounds=rounds, seed=0)[0]
+            speaking, options = replace(loader, sources=cases.sources), EvalOptions(open_llm, dialogues, rounds=rounds)
+            evaluator = EmpathyEvaluator(EmpathyTask.of(cases.task), cases, speaking, options)
+            return evaluator.simulate(names) if rounds else evaluator.offline(names)
 
         return cls(
             runs,

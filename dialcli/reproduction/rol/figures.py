@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from scipy.special import ndtri
 
-from dialcli.methods import BASELINES
+from dialcli.methods.registry import BASELINES
 from dialcli.reproduction.plotting import figure_at
 from dialcli.reproduction.rol.plan import AS_PUBLISHED, SHIFTS, UNCALIBRATED
 from dialcli.reproduction.rol.scores import Scores, Values
@@ -18,7 +18,7 @@ _HIT_RATE = "hit_at_1, out of domain"
 
 
 def draw(scores: Scores, folder: Path) -> Iterator[str]:
-    """Yield the name of each figure that there is data for."""
+    """Save each figure that there is data for, and yield its name."""
     first = scores.cells(UNCALIBRATED)
     painters: dict[str, Callable[[Axes, Scores], None]] = {"learning": _learning, "shift": _shift}
     painters |= {"agreement": _agreement} if any(cell.line for cell in first) else {}

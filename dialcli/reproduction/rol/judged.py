@@ -4,12 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from dialcli.backends.llm import LanguageModel
-from dialcli.evaluation import judging
-from dialcli.evaluation.judge import Judge
+from dialcli.evaluation.judging import validation
+from dialcli.evaluation.judging.llm_judge import LlmJudge
 from dialcli.evaluation.report import JudgeCheck, Tally
 from dialcli.files import digest
 from dialcli.reproduction.rol.paper import RIVALS
-from dialcli.reproduction.rol.study import Study
+from dialcli.reproduction.rol.study import RolStudy
 
 _CHECKED_DIALOGUES = 20
 _JUDGED_STATES = 60
@@ -17,30 +17,33 @@ _JUDGED_STATES = 60
 
 @dataclass(frozen=True)
 class Judged:
+    """This holds the judge's check and its tallies of ROL against each rival, or the reason that there are none."""
+
     lacking: str | None
     """Why there are no tallies."""
     check: JudgeCheck | None = None
     tallies: list[Tally] = field(default_factory=list)
 
 
-def judged(study: Study, open_judge: Callable[[], LanguageModel] | None) -> Judged:
+def judged(study: RolStudy, open_judge: Callable[[], LanguageModel] | None) -> Judged:
+    """Check the judge and, if it passes, have it compare the first seed's picks from out-of-domain generated pools."""
     test = study.test
     places = [(domain, int(row)) for domain in study.plan.domains for row in test.rows("top_selection", outside=domain)]
     if not open_judge:
         return Judged("It needs generated candidates, and a judge that passes its check: name one with `--judge-llm`.")
     if not places:
         return Judged("The judge has no generated candidates to compare.")
-    at = judging.moments(sorted(test.dialogues, key=lambda each: digest(each.id))[:_CHECKED_DIALOGUES], study.task)
-    if len({moment.dialogue.case for moment in at}) < judging.FEWEST_CASES:
-        return Judged(f"Checking a judge takes {judging.FEWEST_CASES} test cases.")
-    judge = Judge(study.task, open_judge(), study.loader.outputs)
-    if not (check := judging.check(judge, at)).fit:
+    at = validation.moments(sorted(test.dialogues, key=lambda each: digest(each.id))[:_CHECKED_DIALOGUES], study.task)
+    if len({moment.dialogue.case for moment in at}) < validation.FEWEST_CASES:
+        return Judged(f"Checking a judge takes {validation.FEWEST_CASES} test cases.")
+    judge = LlmJudge(study.task, open_judge(), study.loader.outputs)
+    if not (check := validation.check(judge, at)).fit:
         return Judged(f"The judge, {check.model}, failed its check on planted pairs.", check)
-    places, pools = sorted(places, key=digest)[:_JUDGED_STATES], test.trial.pools
+    places, pools = sorted(places, key=digest)[:_JUDGED_STATES], test.ranking.pools
     said = {
         name: [
             study.task.plain(pools[row].candidates[study.cells[name][domain][0].picks[row]]) for domain, row in places
         ]
         for name in ("rol", *RIVALS)
     }
-    return Judged(None, check, list(judging.tallies(judge, [pools[row].decision for _, row in places], said)))
+    return Judged(None, check, list(validation.tallies(judge, [pools[row].decision for _, row in places], said)))

@@ -13,6 +13,8 @@ HARMLESS_SHIFT = 0.003
 
 
 class Published(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """This holds the paper's figures for one task, and the numbers of the tables that they come from."""
+
     corpus_table: int | None = None
     results_table: int | None = None
     domains: dict[str, list[float]] = {}
@@ -20,6 +22,6 @@ class Published(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 def published(task: str) -> Published:
-    """Empty for a task that the paper does not have."""
+    """Return what the paper reports for a task. It is empty for a task that the paper does not have."""
     tables = tomllib.loads((files(__package__) / "paper.toml").read_text(encoding="utf-8"))
     return msgspec.convert(tables.get(task, {}), Published)

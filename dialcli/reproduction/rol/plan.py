@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from dialcli.backends.encoder import DEFAULT_ENCODER
+from dialcli.data.env import env_of
 from dialcli.errors import DialError
-from dialcli.games import game_of
-from dialcli.methods import RANKERS
-from dialcli.methods.configuring import configure
-from dialcli.methods.ranking import RankingMethod
-from dialcli.tasks import Task
+from dialcli.methods.config import configure
+from dialcli.methods.rankers.base import RankingMethod
+from dialcli.methods.registry import RANKERS
+from dialcli.taskspec.task import Task
 from dialcli.workspace.entries import Corpus
 
 UNCALIBRATED, PLACEBO, AS_PUBLISHED = "rol-uncalibrated", "rol-placebo", "rol-paper"
@@ -22,7 +22,9 @@ _QUICK_STEPS = 200
 
 
 @dataclass(frozen=True)
-class Plan:
+class RolPlan:
+    """A plan sets the domains, methods, seeds, learning rates and sizes of a reproduction of Reward-on-the-Line."""
+
     quick: bool
     domains: list[str]
     """Each is trained on in turn. The first serves the grid search."""
@@ -39,8 +41,9 @@ class Plan:
     @classmethod
     def of(
         cls, corpus: Corpus, task: Task, *, quick: bool, domains: Sequence[str], seeds: int | None, steps: int | None
-    ) -> "Plan":
-        enough = game_of(task).enough_dialogues
+    ) -> "RolPlan":
+        """Return the quick or the full plan for a corpus, with any domains, seeds and steps that were asked for."""
+        enough = env_of(task).enough_dialogues
         chosen = _domains(corpus, domains, enough // 2, _QUICK_DOMAINS if quick else None)
         methods = list(RANKERS)
         if quick:
@@ -48,6 +51,10 @@ class Plan:
         return cls(False, chosen, methods, seeds or 3, (1, 1 / 3, 3), steps, None, None)
 
     def method(self, name: str, task: Task, *, rate: float = 1, preset: str = "default", **own: Any) -> RankingMethod:
+        """Return a method configured for this plan, with `own` as further settings.
+
+        `rate` multiplies its usual learning rate, under the default preset only.
+        """
         # One encoder for all rows: encoding a corpus with the paper's BERT would take longer than all the training.
         settings: dict[str, Any] = {"encoder": DEFAULT_ENCODER, **own} | ({"steps": self.steps} if self.steps else {})
         usual = configure(name, "default", {}, task)

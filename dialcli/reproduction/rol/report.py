@@ -6,22 +6,24 @@ from pathlib import Path
 
 from dialcli.evaluation.report import Difference, Result
 from dialcli.reproduction import markdown
-from dialcli.reproduction.claims import Claim, listed
+from dialcli.reproduction.claims import PaperClaim, listed
 from dialcli.reproduction.rol import figures, tables
 from dialcli.reproduction.rol.judged import Judged
 from dialcli.reproduction.rol.paper import CORRELATION, published
 from dialcli.reproduction.rol.plan import AS_PUBLISHED, PLACEBO, PLACEBO_LINE, UNCALIBRATED
 from dialcli.reproduction.rol.scores import Scores, mean_error
-from dialcli.reproduction.rol.study import OTHER_CORPUS, OTHER_DOMAINS, Study
+from dialcli.reproduction.rol.study import OTHER_CORPUS, OTHER_DOMAINS, RolStudy
 
 
-def write(scores: Scores, judged: Judged, claims: Sequence[Claim], folder: Path) -> Path:
+def write(scores: Scores, judged: Judged, claims: Sequence[PaperClaim], folder: Path) -> Path:
+    """Write the figures and the report into the folder, and return the report's path."""
     drawn = list(figures.draw(scores, folder))
     parts = [*_opening(scores.study, claims), *_results(scores, judged), *_experiments(scores, drawn)]
     return markdown.write(folder, parts)
 
 
 def summary(scores: Scores) -> dict[str, object]:
+    """Return the plan, the results, the leads of `rol` and ALine's errors, as `--json` prints them."""
     study, results, differences = scores.study, [], []
     for metric in scores.metrics:
         for row in study.cells:
@@ -39,9 +41,9 @@ def summary(scores: Scores) -> dict[str, object]:
     return {"corpus": study.corpus.name, "plan": study.plan, **found_out}
 
 
-def _opening(study: Study, claims: Sequence[Claim]) -> Iterator[str]:
+def _opening(study: RolStudy, claims: Sequence[PaperClaim]) -> Iterator[str]:
     plan = study.plan
-    yield f"# Reward-on-the-Line on {study.corpus.name}{' (quick)' * plan.quick}"
+    yield f"# Reward-on-the-Line on {study.corpus.name}{' (quick)' if plan.quick else ''}"
     yield (
         f"Training domains, each in turn: {', '.join(plan.domains)}. Seeds: {plan.seeds}."
         f" Steps a round for `rol`: {plan.method('rol', study.task).steps:,}."
@@ -96,13 +98,15 @@ def _experiments(scores: Scores, drawn: Collection[str]) -> Iterator[str]:
         " embedding, as in the paper. For the others β is in standard deviations of each feature."
     )
     yield "## Agreement (Fig. 4)"
-    yield from ["![Agreement out of domain against in domain](agreement.png)"] * ("agreement" in drawn)
+    if "agreement" in drawn:
+        yield "![Agreement out of domain against in domain](agreement.png)"
     yield f"A point is a pair of networks of one seed, on validation. The paper's R² is {CORRELATION**2:.2f}."
     yield tables.lines(study)
     yield "## Does calibration help?"
     yield tables.leads(scores, [UNCALIBRATED, PLACEBO])
     yield "## Predicted hit rates"
-    yield from ["![Predicted against true hit rates](aline.png)"] * ("aline" in drawn)
+    if "aline" in drawn:
+        yield "![Predicted against true hit rates](aline.png)"
     yield f"For `{UNCALIBRATED}`, from its hit rate on in-domain validation and its networks' agreement on the target."
     yield "On the test cases of the other domains:"
     yield tables.forecasts(scores, OTHER_DOMAINS)
@@ -114,7 +118,7 @@ def _experiments(scores: Scores, drawn: Collection[str]) -> Iterator[str]:
     yield tables.grid(study)
 
 
-def _rows_explained(study: Study) -> str:
+def _rows_explained(study: RolStudy) -> str:
     ours = study.plan.method("rol", study.task, preset="paper")
     changes = [
         f"`{name}` is {used} in place of {value}"
@@ -123,7 +127,7 @@ def _rows_explained(study: Study) -> str:
     ]
     return (
         f"`{UNCALIBRATED}` is the first ensemble of `rol`, and `{PLACEBO}` is trained with (k, b) = {PLACEBO_LINE}."
-        f" `{AS_PUBLISHED}` is `rol --preset paper`{', with one seed' * study.plan.quick}, except that"
+        f" `{AS_PUBLISHED}` is `rol --preset paper`{', with one seed' if study.plan.quick else ''}, except that"
         f" {'; '.join(changes)}."
     )
 

@@ -10,14 +10,15 @@ from dialcli.reproduction.rol.judged import Judged
 from dialcli.reproduction.rol.paper import RIVALS, Published
 from dialcli.reproduction.rol.plan import UNCALIBRATED
 from dialcli.reproduction.rol.scores import Scores, mean_error
-from dialcli.reproduction.rol.study import Study
+from dialcli.reproduction.rol.study import RolStudy
 
 GENERATED = "top_selection", "rouge_2", "rouge_l"
 """The metrics of pools that a language model filled."""
 _PREDICTORS = {"aline_s": "ALine-S", "aline_d": "ALine-D", "in_domain": "no change"}
 
 
-def corpus(study: Study, paper: Published) -> str:
+def corpus(study: RolStudy, paper: Published) -> str:
+    """Return the table of each domain's dialogues, turns and words, beside the paper's figures."""
     sizes = [
         (each.domain, each.case, np.array([len(turn.text.split()) for turn in each.turns]))
         for each in study.loader.workspace.corpora.read(study.corpus, study.corpus.entries)
@@ -39,6 +40,8 @@ def corpus(study: Study, paper: Published) -> str:
 
 
 def generated_pools(scores: Scores, paper: Published) -> str:
+    """Return the table of each row's top selection and ROUGE on generated pools, beside the paper's figures."""
+
     def cells(row: str) -> Iterator[str]:
         for metric in GENERATED:
             yield interval(scores.of(row, metric).estimate)
@@ -48,7 +51,8 @@ def generated_pools(scores: Scores, paper: Published) -> str:
     return table(["", *_beside_paper(_quoted(GENERATED))], ([f"`{row}`", *cells(row)] for row in rows))
 
 
-def judgements(study: Study, judged: Judged, paper: Published) -> str:
+def judgements(study: RolStudy, judged: Judged, paper: Published) -> str:
+    """Return the table of the wins, ties and losses of `rol` before the judge, beside the paper's ratios."""
     rubrics, ours = study.task.judging.pairwise, {(each.against, each.rubric): each for each in judged.tallies}
 
     def cells(rival: str) -> Iterator[str]:
@@ -61,6 +65,7 @@ def judgements(study: Study, judged: Judged, paper: Published) -> str:
 
 
 def real_pools(scores: Scores) -> str:
+    """Return the table of each row's metrics on pools of real turns, with its hit rate in domain and spread by seed."""
     metrics = [metric for metric in scores.metrics if metric not in GENERATED]
 
     def cells(row: str) -> Iterator[str]:
@@ -73,12 +78,14 @@ def real_pools(scores: Scores) -> str:
 
 
 def leads(scores: Scores, rivals: Sequence[str]) -> str:
+    """Return the table of the paired leads of `rol` over these rivals, in every metric."""
     found = {metric: scores.leads("rol", rivals, metric) for metric in scores.metrics}
     rows = ([f"`{rival}`", *(interval(each[rival], "+.4f") for each in found.values())] for rival in rivals)
     return table(["`rol` less", *_quoted(list(found))], rows)
 
 
 def by_domain(scores: Scores) -> str:
+    """Return the table of each row's out-of-domain hit rate, by training domain."""
     domains = scores.study.plan.domains
     rows = (
         [f"`{row}`", *(interval(scores.of(row, "hit_at_1", domains=[domain]).estimate) for domain in domains)]
@@ -87,7 +94,8 @@ def by_domain(scores: Scores) -> str:
     return table(["trained on", *domains], rows)
 
 
-def lines(study: Study) -> str:
+def lines(study: RolStudy) -> str:
+    """Return the table of the agreement line that was fitted for each training domain and seed."""
     rows = [
         [domain, seed, *([*map(number, (line.k, line.b, line.r2)), line.pairs] if line else [MISSING] * 4)]
         for domain, cells in study.cells[UNCALIBRATED].items()
@@ -97,6 +105,7 @@ def lines(study: Study) -> str:
 
 
 def forecasts(scores: Scores, target: str) -> str:
+    """Return the table of the true and predicted hit rates on a target, with each predictor's mean absolute error."""
     found = scores.forecasts(UNCALIBRATED, target)
     rows = [
         [domain, seed, interval(each.true), *(number(each.predicted[by]) for by in _PREDICTORS), number(each.r2)]
@@ -106,7 +115,8 @@ def forecasts(scores: Scores, target: str) -> str:
     return table(["trained on", "seed", "true", *_PREDICTORS.values(), "R²"], [*rows, errors])
 
 
-def grid(study: Study) -> str:
+def grid(study: RolStudy) -> str:
+    """Return the table of the validation hit rates by learning rate, with each method's choice in bold."""
     rates = sorted(study.plan.rates)
 
     def cell(name: str, rate: float) -> str:

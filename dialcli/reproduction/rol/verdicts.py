@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from dialcli.metrics.intervals import Estimate
-from dialcli.reproduction.claims import FEWEST_CASES, TOO_FEW, Claim, by_leads, tested, untested
+from dialcli.reproduction.claims import FEWEST_CASES, TOO_FEW, PaperClaim, by_leads, tested, untested
 from dialcli.reproduction.markdown import interval, number
 from dialcli.reproduction.rol.judged import Judged
 from dialcli.reproduction.rol.paper import CORRELATION, HARMLESS_SHIFT, RIVALS
@@ -19,7 +19,8 @@ _SHARP_FALL = 0.05
 _NO_LINE = "No ensemble fixed a line. That takes validation cases in and out of the training domain."
 
 
-def claims(scores: Scores, judged: Judged) -> Iterator[Claim]:
+def claims(scores: Scores, judged: Judged) -> Iterator[PaperClaim]:
+    """Yield each claim of the Reward-on-the-Line paper, and our own measures and aims, with the verdict on it."""
     yield from _ranking(scores)
     yield _judging(judged)
     yield _calibration(scores)
@@ -30,7 +31,7 @@ def claims(scores: Scores, judged: Judged) -> Iterator[Claim]:
     yield _forecast(scores, OTHER_CORPUS, "under a large shift")
 
 
-def _ranking(scores: Scores) -> Iterator[Claim]:
+def _ranking(scores: Scores) -> Iterator[PaperClaim]:
     for metric, name in (("top_selection", "top selection"), ("rouge_2", "ROUGE-2"), ("rouge_l", "ROUGE-L")):
         claim = f"ROL has the best {name} out of domain"
         if metric in scores.metrics:
@@ -44,7 +45,7 @@ def _ranking(scores: Scores) -> Iterator[Claim]:
     yield by_leads(claim, f"`{AS_PUBLISHED}`", scores.leads(AS_PUBLISHED, ["random"], "hit_at_1"))
 
 
-def _judging(judged: Judged) -> Claim:
+def _judging(judged: Judged) -> PaperClaim:
     claim = "A judge prefers ROL's turns (CS, PS, GS)"
     if judged.lacking:
         return untested(claim, judged.lacking)
@@ -54,14 +55,14 @@ def _judging(judged: Judged) -> Claim:
     return tested(claim, won > len(judged.tallies) / 2 and not lost, found)
 
 
-def _calibration(scores: Scores) -> Claim:
+def _calibration(scores: Scores) -> PaperClaim:
     claim = "Calibrating the rewards helps out of domain"
     if not any(cell.line and cell.line.k > 0 for cell in scores.cells(UNCALIBRATED)):
         return untested(claim, _NO_LINE)
     return by_leads(claim, "On `hit_at_1`, `rol`", scores.leads("rol", [UNCALIBRATED, PLACEBO], "hit_at_1"))
 
 
-def _learning(scores: Scores) -> Claim:
+def _learning(scores: Scores) -> PaperClaim:
     claim, steps = "ROL converges faster than the baselines (Fig. 2)", list(scores.curve("rol"))
     early = steps[len(steps) // 2]
     # The policy-gradient methods have no snapshot this early.
@@ -72,7 +73,7 @@ def _learning(scores: Scores) -> Claim:
     return by_leads(claim, f"After {early} of its second round's {steps[-1]} steps, `rol`", leads)
 
 
-def _shift(scores: Scores) -> Iterator[Claim]:
+def _shift(scores: Scores) -> Iterator[PaperClaim]:
     def fall(row: str, beta: float) -> Estimate | None:
         return scores.shifted(row, 0).lead(scores.shifted(row, SHIFTS.index(beta)))
 
@@ -93,7 +94,7 @@ def _shift(scores: Scores) -> Iterator[Claim]:
         yield tested(claim, found.value >= _SHARP_FALL and found.sign > 0, evidence)
 
 
-def _line(scores: Scores) -> Claim:
+def _line(scores: Scores) -> PaperClaim:
     claim = f"Agreement in and out of domain lies on a line, with a correlation of {CORRELATION} (Fig. 4)"
     found = [np.sign(cell.line.k) * cell.line.r2**0.5 for cell in scores.cells(UNCALIBRATED) if cell.line]
     if not found:
@@ -103,7 +104,7 @@ def _line(scores: Scores) -> Claim:
     return tested(claim, middle >= CORRELATION, f"The median correlation is {middle:.3f} ({spread}).")
 
 
-def _forecast(scores: Scores, target: str, where: str) -> Claim:
+def _forecast(scores: Scores, target: str, where: str) -> PaperClaim:
     claim = f"ALine predicts the hit rate {where} to within {AIM} (our aim)"
     if target not in scores.study.targets:
         return untested(claim, "Name another corpus of the same task with `--target`.")

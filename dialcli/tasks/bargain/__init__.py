@@ -1,1 +1,1 @@
-"""Bargaining as text: a listing is a context, and a formal move is a turn such as `/offer $120`."""
+"""The kind of task in which the agent buys. A listing is a context, and a formal move is a turn: `/offer $120`."""

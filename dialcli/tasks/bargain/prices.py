@@ -30,13 +30,18 @@ _PLAUSIBLE = 0.3, 1.5
 
 @dataclass(frozen=True)
 class Mention:
+    """A mention is a price in a text, with the span of characters that names it."""
+
     value: float
     start: int
     end: int
 
 
 def mentions(text: str, list_price: float | None = None, title: str = "") -> list[Mention]:
-    """A bare number counts only near the list price, and not if it is a measure or stands in the title."""
+    """Return the prices in a text, in order.
+
+    A bare number counts only near the list price, and not if it is a measure or stands in the title.
+    """
     numbers = [
         (match, float(match["digits"].replace(",", "") + (match["cents"] or "")) * (1000 if match["thousands"] else 1))
         for match in _NUMBER.finditer(text)
@@ -56,17 +61,18 @@ def mentions(text: str, list_price: float | None = None, title: str = "") -> lis
 
 
 def amount(text: str) -> float | None:
-    """Of a text that is one price and nothing else."""
+    """Return the value of a text that is one price and nothing else, or None for any other text."""
     found = mentions(marked := "$" + text.strip().removeprefix("$").strip().removesuffix("."))
     return found[0].value if found and (found[0].start, found[0].end) == (0, len(marked)) else None
 
 
 def dollars(price: float) -> str:
+    """Format a price as in "$1,200", with cents only if it has any."""
     return f"${price:,.2f}".removesuffix(".00")
 
 
 def rounded(price: float, list_price: float) -> float:
-    """As a person would: to 1 for a chair, to 50 for a car."""
+    """Round a price as a person would, by the size of the list price: to 1 for a chair, to 50 for a car."""
     magnitude = 10 ** math.floor(math.log10(max(list_price / 60, 1)))
     step = magnitude * (5 if list_price / 60 >= 5 * magnitude else 1)
     return max(round(price / step), 1) * step

@@ -1,0 +1,1 @@
+"""Turns dialogues into decisions, pools of candidates and transitions."""

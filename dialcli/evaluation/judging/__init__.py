@@ -1,0 +1,1 @@
+"""Has a language model or people judge what agents say."""

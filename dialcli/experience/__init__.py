@@ -1,1 +1,0 @@
-"""Dialogues to transitions: decisions, rewards, features and candidates."""

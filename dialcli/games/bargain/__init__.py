@@ -1,1 +1,0 @@
-"""Haggling over a listing. The agent is the buyer."""

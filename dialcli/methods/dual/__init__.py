@@ -1,0 +1,1 @@
+"""The Dual Hierarchical method, which learns to plan acts."""

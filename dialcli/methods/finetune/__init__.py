@@ -1,0 +1,1 @@
+"""SFT, VaRMI and ArCHer, which fine-tune a language model with LoRA."""

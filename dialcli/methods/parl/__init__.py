@@ -1,0 +1,1 @@
+"""PARL, which learns to choose the prompts of a language model."""

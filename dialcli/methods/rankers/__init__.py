@@ -1,0 +1,1 @@
+"""Reward-on-the-Line and its baselines, which learn to rank candidate turns."""

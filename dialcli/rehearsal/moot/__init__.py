@@ -1,0 +1,1 @@
+"""The parts of a rehearsal that need briefs and a panel of judges."""

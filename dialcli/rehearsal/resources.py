@@ -1,0 +1,106 @@
+"""The slow things behind a rehearsal, each loaded when it is first needed."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from dialcli import progress
+from dialcli.agents.kind import AgentOptions
+from dialcli.agents.names import runs_of
+from dialcli.backends import catalog, pulling
+from dialcli.backends.llm import LanguageModel
+from dialcli.backends.opening import open_model
+from dialcli.backends.served import destination_of
+from dialcli.backends.tuned import run_behind
+from dialcli.errors import DialError
+from dialcli.methods.registry import BENCH
+from dialcli.rehearsal.case import Papers, prepare
+from dialcli.rehearsal.record import Matter, Rules, Setup
+from dialcli.rehearsal.streaming import StreamingLlm
+from dialcli.taskspec.loading import load_task
+from dialcli.taskspec.task import Task
+from dialcli.workspace import Workspace
+from dialcli.workspace.origins import Sources, of_corpora
+
+if TYPE_CHECKING:
+    from dialcli.agents.loading import Loader
+    from dialcli.rehearsal.moot.host import Host
+    from dialcli.rehearsal.plain_host import PlainHost
+
+    AnyHost = Host | PlainHost
+
+
+@dataclass
+class Resources:
+    """The resources load a rehearsal's models and prepare its case on first use, and keep them for the next."""
+
+    workspace: Workspace
+    llm: catalog.Model | None
+    """None for a game whose agents need none."""
+    corpus: str | None = None
+    device: str | None = None
+    _prepared: dict[Papers, Matter] = field(default_factory=dict)
+
+    def fetch(self, task: Task) -> None:
+        """Download whatever is missing, while the terminal is still free to show it."""
+        from dialcli.backends.encoder import DEFAULT_ENCODER
+        from dialcli.backends.entailment import DEFAULT_ENTAILMENT
+        from dialcli.backends.onnx_model import exported
+
+        exported("encoder", DEFAULT_ENCODER)
+        if self.llm and not self.llm.is_served:
+            pulling.pull(self.llm)
+        if task.is_hearing:
+            exported("entailment", DEFAULT_ENTAILMENT)
+
+    def task(self, rules: Rules) -> Task:
+        """Return the task that a rehearsal's rules name."""
+        return load_task(rules.task, self.workspace)
+
+    def prepare(self, papers: Papers, rules: Rules) -> Setup:
+        """Return the setup for these papers and rules. The same papers are prepared only once."""
+        if papers not in self._prepared:
+            self._prepared[papers] = prepare(papers, self.task(rules), self.loader)
+        return Setup(self._prepared[papers], rules, tuple(sorted(self._sources(papers, rules))))
+
+    def _sources(self, papers: Papers, rules: Rules) -> Sources:
+        runs = [run for run in runs_of(self.workspace, rules.agent) if run.name != BENCH]
+        runs += filter(None, [run_behind(self.workspace, rules.llm)])
+        # Frames quote no corpus. A buyer takes its words from one, and a model that writes is shown its turns.
+        shown = self.loader.corpus_for(self.task(rules)) if rules.improvises or not rules.llm else None
+        return of_corpora(*filter(None, [papers.corpus, shown.name if shown else ""])).union(
+            *(run.sources for run in runs)
+        )
+
+    def host(self, setup: Setup) -> "AnyHost":
+        """Load the agent, and return the host that runs it: a panel's for a hearing, or else a plain one."""
+        progress.doing("Loading the agent")
+        from dialcli.rehearsal.moot.host import Host
+        from dialcli.rehearsal.plain_host import PlainHost
+
+        rules, task = setup.rules, self.task(setup.rules)
+        if not task.is_hearing:
+            options = AgentOptions(lambda: self.model, rules.seed, rules.improvises)
+            return PlainHost(setup, task, self.loader.speaker(rules.agent, task, options))
+        return Host.load(setup, self.loader, self.model)
+
+    @cached_property
+    def privacy(self) -> str:
+        """Return the notice that tells the user whether their text leaves this machine, and where it goes."""
+        if not (self.llm and self.llm.is_served):
+            return "Everything stays on this machine."
+        return destination_of(self.llm.name).notice
+
+    @cached_property
+    def loader(self) -> "Loader":
+        """Return the loader of agents and their small models, which is imported on first use."""
+        from dialcli.agents.loading import Loader
+
+        return Loader(self.workspace, self.corpus, self.device)
+
+    @cached_property
+    def model(self) -> LanguageModel:
+        """Return the language model, opened on first use and wrapped to report progress. Raise if none was named."""
+        if self.llm is None:
+            raise DialError("This needs a language model. Leave, and start again with --llm.")
+        return StreamingLlm(open_model(self.llm, self.device, for_chat=True))

@@ -1,0 +1,52 @@
+"""An agent whose acts are the task's own. It turns to what it has not asked, and takes nothing unsaid for granted."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+
+from dialcli.data.labels.linear import Moment
+from dialcli.dialogue import NO_CUE, Cue, Move, State
+from dialcli.tasks.inquiry.drafting import Intent
+from dialcli.tasks.inquiry.guards import CandidateGuards
+from dialcli.tasks.inquiry.speaker import Speaker
+
+_ASKED_ALREADY = 0.62
+_ON_OFFER = 3
+"""Of an act's examples, which stand in the order of how usual they are."""
+
+
+@dataclass(frozen=True)
+class Interviewer:
+    """An interviewer steers a `Speaker` towards the acts whose examples have not been asked yet."""
+
+    speaker: Speaker
+    improvises: bool
+    """Whether the language model writes turns too. Otherwise only the acts' examples are said."""
+    ranks: bool
+    """Whether the ranker learnt from such transcripts. Another's choice of example is worse than the most usual one."""
+
+    def respond(self, state: State, cue: Cue = NO_CUE) -> Move:
+        """Return the next question. An act's odds fall with each use, and are 0 once it has no example left to say."""
+        speaker, known = self.speaker, self.speaker.task.repertoire
+        if not (speaker.planner and speaker.labeller):
+            return speaker.respond(state, cue)
+        own = [Moment.at(state.history, at) for at, turn in enumerate(state.history) if turn.role == "agent"]
+        taken = Counter(label.act for label in speaker.labeller.label(own))
+        if not (ready := self._ready(state)) and not self.improvises:
+            return Move(speaker.stock(state, None))
+        leaning = {act: known.repeats ** taken[act] if act in ready else 0.0 for act in known.acts}
+        if self.improvises:
+            return speaker.respond(state, replace(cue, leaning=leaning, offered=ready))
+        return speaker.respond(state, replace(cue, leaning=leaning, ready=ready))
+
+    def _ready(self, state: State) -> dict[str, tuple[str, ...]]:
+        """The examples that can be said now, of the acts that have any."""
+        task = self.speaker.task
+        guards, asked = CandidateGuards(state, task, Intent()), [*task.moot.asked, *map(task.thrust, state.agent_texts)]
+        examples = {name: act.examples[:_ON_OFFER] for name, act in task.repertoire.acts.items()}
+        vectors = self.speaker.embedder.embed([*asked, *(text for texts in examples.values() for text in texts)])
+        ready = {}
+        for act, texts in examples.items():
+            likeness = (vectors.of(texts) @ vectors.of(asked).T).max(axis=1, initial=0)
+            new = (text for text, like in zip(texts, likeness, strict=True) if like < _ASKED_ALREADY)
+            ready[act] = tuple(text for text in new if not guards.presumed(text))[: None if self.ranks else 1]
+        return {act: texts for act, texts in ready.items() if texts}

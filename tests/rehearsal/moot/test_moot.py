@@ -1,0 +1,208 @@
+import random
+from collections import Counter
+from dataclasses import replace
+from itertools import cycle, islice
+
+import pytest
+from msgspec import structs
+from samples import ANSWERS, BRIEFS, RULES
+
+from dialcli.dialogue import Move, Source
+from dialcli.errors import DialError
+from dialcli.rehearsal.case import Papers
+from dialcli.rehearsal.clock import Clock
+from dialcli.rehearsal.moot.claims import Usage, as_sentence, claim
+from dialcli.rehearsal.moot.questions import ask
+from dialcli.rehearsal.moot.wording import cue_for
+from dialcli.rehearsal.record import Entry, Point
+from dialcli.rehearsal.session import Rehearsal
+from dialcli.taskspec.loading import load_task
+from dialcli.taskspec.moot import Judge
+
+DODGE = "That's an interesting question, Your Honor, but I'd rather come back to it later if I may."
+
+
+def argue(resources, papers, answers, store=None, deaf=False, **rules):
+    rehearsal = Rehearsal(resources.prepare(papers, replace(RULES, **rules)), load_task("court"), store)
+    host = resources.host(rehearsal.setup)
+    host = replace(host, agent=replace(host.agent, presser=None)) if deaf else host
+    for text in answers:
+        rehearsal.answer(text)
+        rehearsal.reply(*host.respond(rehearsal.turns))
+    return rehearsal
+
+
+def moves(rehearsal):
+    return [turn.move for turn in rehearsal.turns if turn.move]
+
+
+@pytest.mark.parametrize(
+    ("sentence", "spoken"),
+    [
+        ("Moreover, a vessel that cannot move is a home under the Fourth Amendment.", "A vessel that cannot move"),
+        ("The exception has never reached a vessel that is “tied to the land,”", "is “tied to the land.”"),
+        ("Section 41(b) does not allow a search for evidence of any crime.", "Section 41(b)"),
+        ("That rule would leave every houseboat in the harbor open to the police.", None),
+        ("Petitioner argues that a boat without an engine must be a house.", None),
+        ("The Court held otherwise in Carney, 12 Fict. 386 (1984), for a motor home.", None),
+        ("A home is a home.", None),
+    ],
+)
+def test_only_a_sentence_that_stands_alone_is_quoted(court, sentence, spoken):
+    found = claim(sentence, court.moot.signs)
+    assert found is None if spoken is None else found.quote in sentence and spoken in as_sentence(found.quote)
+
+
+def test_a_name_keeps_its_capital_inside_a_question():
+    usage = Usage(["We follow Carney, and officers do too."])
+    assert list(map(usage.clause, ["Carney controls.", "Officers need “a rule.”"])) == [
+        "Carney controls",
+        "officers need “a rule”",
+    ]
+
+
+def test_every_frame_makes_a_whole_turn_and_is_not_said_twice(court):
+    quote = "Section 41 must give no “ready mobility” to {a} boat."
+    point = Point(Source("a.pdf", 1, "1", quote, "p. 1"), "ours", quote[:-1], 0, "ready mobility")
+    for name, frames in court.moot.frames.items():
+        ready = cue_for(point, name, court, [], random.Random(0), False).ready
+        assert set(ready) == set(frames.acts | frames.of_rules) <= set(court.repertoire.acts)
+        said = [text for texts in ready.values() for text in texts]
+        assert len(said) == sum(map(len, [*frames.acts.values(), *frames.of_rules.values()])) and all(
+            "to {a} boat" in text for text in said
+        )
+        again = cue_for(point, name, court, said[:1], random.Random(0), False).ready
+        assert sum(map(len, again.values())) == len(said) - 1
+
+
+def test_the_first_brief_is_counsels_unless_a_side_is_named(papers):
+    assert (papers.side, papers.ours) == ("petitioner", {BRIEFS[0].name})
+    other = Papers(side="respondent").with_briefs([*BRIEFS, BRIEFS[0]])
+    assert other.ours == {BRIEFS[1].name} and "probable cause" in other.question and len(other.briefs) == 2
+    theirs = Papers().with_briefs(BRIEFS[1:], only_theirs=True)
+    assert (theirs.side, theirs.ours, papers.with_ours(other.ours).side) == ("petitioner", set(), "respondent")
+    assert Papers(question="Mine?").with_briefs(BRIEFS).question == "Mine?"
+
+
+def test_notes_without_headings_or_side_serve_and_namesakes_stay_apart(resources, tmp_path):
+    paths = [tmp_path / folder / "brief.txt" for folder in "ab"]
+    for path, text in zip(
+        paths, (ANSWERS[1:], ["A vessel afloat can be towed beyond the reach of any warrant."]), strict=True
+    ):
+        path.parent.mkdir()
+        path.write_text("\n\n".join(text))
+    matter = resources.prepare(Papers().with_briefs(paths), RULES).matter
+    stances = {point.source.file: point.stance for issue in matter.issues for point in issue.points}
+    assert stances == {str(paths[0]): "ours", str(paths[1]): "theirs"}
+    paths[0].write_text("It is so. That is all there is. They know it well.")
+    with pytest.raises(DialError, match=r"brief\.txt"):
+        resources.prepare(Papers().with_briefs(paths[:1]), RULES)
+
+
+def test_the_bench_works_through_both_briefs_and_quotes_them_truly(resources, papers):
+    rehearsal = argue(resources, papers, islice(cycle(ANSWERS), 16), deaf=True)
+    assert rehearsal.reached == list(rehearsal.matter.issues) and len(rehearsal.reached) > 3
+    quoted = [(move, source) for move in moves(rehearsal) for source in move.sources if not move.focus]
+    texts = {path.name: path.read_text().replace("*", "") for path in BRIEFS}
+    assert all(source.quote in texts[source.file] and source.quote.split()[2] in move.text for move, source in quoted)
+    files = Counter(source.file for _, source in quoted)
+    assert files[BRIEFS[1].name] > files[BRIEFS[0].name] and len({source for _, source in quoted}) == len(quoted)
+    assert any(not move.sources and "“" in move.text for move in moves(rehearsal))
+    assert {turn.speaker for turn in rehearsal.turns if turn.move} == {judge.name for judge in rehearsal.panel}
+
+
+@pytest.mark.parametrize(("heat", "presses"), [("cold", [True, False]), ("hot", [True, True])])
+def test_a_pressing_judge_keeps_the_floor_and_the_page(resources, papers, heat, presses):
+    first, *later = argue(resources, papers, [ANSWERS[0], DODGE, DODGE], heat=heat).turns[1::2]
+    assert [turn.move.pressing for turn in later] == presses
+    assert (later[0].speaker, later[0].move.sources) == (first.speaker, first.move.sources) and first.move.sources
+
+
+def test_judges_and_heats_change_the_acts(resources, papers, court):
+    def acts(heat, leaning):
+        host = resources.host(resources.prepare(papers, replace(RULES, heat=heat, judges=1)))
+        task = structs.replace(court, panel=(Judge("J", leaning),))
+        rehearsal = Rehearsal(host.setup, load_task("court"), None)
+        rehearsal.answer(ANSWERS[0])
+        hosts = (replace(host, task=task, agent=replace(host.agent, seed=seed)) for seed in range(40))
+        return Counter(each.respond(rehearsal.turns)[1].move.act for each in hosts)
+
+    assert acts("cold", {})["oppose"] < acts("hot", {})["oppose"]
+    assert acts("normal", {"hypo_case": 30})["hypo_case"] > acts("normal", {})["hypo_case"] + 10
+    assert len({tuple(judge.leaning.values()) for judge in court.panel}) == 9
+
+
+def test_the_bench_takes_up_a_concession_once(resources, papers):
+    giving = "No, but we concede that. Justice Okafor wrote that the boat could have been towed."
+    _, seizing, after = moves(
+        argue(resources, papers, [ANSWERS[0], giving.replace("that.", "that, Your Honor."), giving], deaf=True)
+    )
+    assert giving in seizing.text and "concede" not in after.text
+
+
+def test_only_a_hot_bench_demands_its_yes_or_no(resources, papers, court):
+    asked = "Could the boat have been towed from the marina?"
+    turns = [
+        Entry("partner", ANSWERS[0]),
+        Entry("agent", asked, move=Move(asked)),
+        Entry("partner", "The marina has a tug."),
+    ]
+    for heat in ("normal", "hot"):
+        host = resources.host(resources.prepare(papers, replace(RULES, heat=heat)))
+        _, question = replace(host, agent=replace(host.agent, presser=None)).respond(turns)
+        assert (question.text in court.moot.demands) == question.move.pressing == (heat == "hot")
+
+
+def test_a_model_that_improvises_goes_on_from_the_quotation(resources, papers):
+    [move] = moves(argue(resources, papers, ANSWERS[:1], improvises=True))
+    assert move.opener and move.text.index(move.sources[0].quote.split()[2]) < move.text.index(move.opener)
+
+
+def test_a_plain_agent_is_credited_with_no_page(resources, papers):
+    assert [move.sources for move in moves(argue(resources, papers, ANSWERS[:2], agent="vanilla"))] == [(), ()]
+
+
+def test_a_list_of_questions_varies_its_acts_and_takes_every_issue(resources, papers, court):
+    setup = resources.prepare(papers, RULES)
+    asked = list(islice(ask(setup, court, resources.host(setup).agent), 20))
+    assert {each.issue for each in asked} == {issue.title for issue in setup.matter.issues}
+    assert len({each.act for each in asked}) >= 8 and len({each.sources for each in asked}) == 20
+
+
+def test_the_clock_runs_only_when_started_and_changes_its_lights(court):
+    now = [0]
+    clock, lights = Clock(30, court.moot, now=lambda: now[0]), []
+    clock.start()
+    for now[0] in (119, 121, 1499, 1501, 1801):
+        lights.append(clock.light(opening=True))
+    assert lights == ["opening", "green", "green", "white", "red"]
+    clock.stop()
+    now[0] += 50
+    assert clock.used == 1801 and Clock(0, court.moot, 9999).light(opening=False) == "none"
+
+
+def test_the_bench_cuts_in_between_sentences_but_never_on_the_opening(resources, papers):
+    speech = "The boat was a home and nothing else at all. " * 7
+    assert argue(resources, papers, [], heat="hot").cut_in(f"{speech}A") is None
+    hot, cold = (argue(resources, papers, ANSWERS[:1], heat=heat) for heat in ("hot", "cold"))
+    assert hot.cut_in(f"{speech}A") == (speech.strip(), "A")
+    assert (
+        hot.cut_in(f"{speech}As to")
+        is hot.cut_in(f"{speech}See Fed. R")
+        is hot.cut_in("Short. A")
+        is cold.cut_in(f"{speech * 9}A")
+        is None
+    )
+
+
+def test_a_rehearsal_resumes_as_it_would_have_gone_on(resources, papers, workspace):
+    whole = argue(resources, papers, ANSWERS[:3])
+    begun = argue(resources, papers, [*ANSWERS[:2], DODGE], workspace)
+    assert begun.withdraw() == DODGE
+    begun.answer(ANSWERS[2])
+    resumed = Rehearsal.open(workspace, workspace.rehearsals.find("last"))
+    assert resumed.awaits_reply and resumed.setup == begun.setup and len(resumed.entries) == 7
+    resumed.reply(*resources.host(resumed.setup).respond(resumed.turns))
+    assert [turn.text for turn in resumed.turns] == [turn.text for turn in whole.turns]
+    with pytest.raises(DialError, match="continued or deleted elsewhere"):
+        begun.answer("From another window.")

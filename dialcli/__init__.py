@@ -21,6 +21,9 @@ _HOMES = {
     "load_agent": "agents.loaded",
     "export_run": "agents.archives",
     "import_run": "agents.archives",
+    "Workspace": "workspace",
+    "Run": "workspace.runs",
+    "Report": "evaluation.report",
     "Dialogue": "dialogue",
     "Turn": "dialogue",
     "RankingMethod": "methods.rankers.base",
@@ -33,8 +36,11 @@ __all__ = [
     "DialError",
     "Dialogue",
     "RankingMethod",
+    "Report",
+    "Run",
     "TrainingStep",
     "Turn",
+    "Workspace",
     "evaluate",
     "export_run",
     "import_run",
@@ -50,12 +56,14 @@ if TYPE_CHECKING:
     from dialcli.demo import FICTIONAL_ARGUMENTS
     from dialcli.dialogue import Dialogue, Turn
     from dialcli.errors import DialError
+    from dialcli.evaluation.report import Report
     from dialcli.evaluation.run import evaluate
     from dialcli.ingest.pipeline import ingest_corpus
     from dialcli.methods.rankers.base import RankingMethod
     from dialcli.methods.rankers.trainer import TrainingStep
     from dialcli.methods.train import train
-    from dialcli.workspace import open_workspace
+    from dialcli.workspace import Workspace, open_workspace
+    from dialcli.workspace.runs import Run
 else:
 
     def __getattr__(name: str) -> Any:

@@ -3,6 +3,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 import visits
 from samples import HOUSEBOAT, Chatty, Scripted, argument, haggles
@@ -102,3 +103,22 @@ def test_a_buyer_needs_no_language_model_and_stops_at_the_end(workspace):
 def test_a_listener_tells_which_prompts_it_chose(steered):
     move = dialcli.load_agent(steered, "parl", llm=Chatty()).reply("My dog died today.")
     assert move.text and set(move.behaviours) == set(dialcli.load_agent(steered, "rules").task.dimensions)
+
+
+def test_a_data_frames_values_are_read_and_a_wrong_key_is_refused(workspace):
+    turns = [{"role": "agent", "text": np.str_("Why?")}]
+    given = {"id": "a", "turns": turns, "task": float("nan"), "context": None}
+    assert dialcli.ingest_corpus(workspace, given, corpus="mine").corpus.task == "interview"
+    with pytest.raises(DialError, match="Did you mean 'context'"):
+        dialcli.ingest_corpus(workspace, {"id": "b", "turns": turns, "contxt": "A visit."}, corpus="mine")
+
+
+def test_a_setting_without_a_type_is_refused(trained):
+    class Bare(dialcli.RankingMethod):
+        steps = 5
+
+        def loss(self, step):
+            raise AssertionError
+
+    with pytest.raises(DialError, match="sets `steps` without a type"):
+        dialcli.train(trained, Bare)

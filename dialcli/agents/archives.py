@@ -14,7 +14,7 @@ from pathlib import Path
 import msgspec
 
 from dialcli.agents.kind import agents_of
-from dialcli.agents.names import name_of
+from dialcli.agents.names import seeds_behind
 from dialcli.backends.tuned import run_behind
 from dialcli.errors import DialError
 from dialcli.files import staged
@@ -22,7 +22,8 @@ from dialcli.methods.registry import entry_of, require_unreserved
 from dialcli.settings import scratch_folder
 from dialcli.taskspec.loading import load_task, stored_task
 from dialcli.workspace import Workspace
-from dialcli.workspace.runs import Run, RunRecord, read_run
+from dialcli.workspace.runs import SKETCHES, Run, RunRecord, read_run
+from dialcli.workspace.seen import sketches_of
 from dialcli.workspace.task_files import is_reference, reference_of
 
 FORMAT = 1
@@ -53,7 +54,7 @@ class RunArchive:
 
 def export_run(workspace: Workspace, run: str | Run, file: str | os.PathLike[str]) -> RunArchive:
     """Write a run to a new file that `import_run` reads on any machine, and say whether it holds transcript text."""
-    own = workspace.runs.seeds_of(name_of(workspace, run))
+    own = sorted(seeds_behind(workspace, run), key=lambda each: each.version)
     if (path := Path(file).expanduser()).exists():
         raise DialError(f"{path} exists. Name another file, or delete it.")
     needed = (run_behind(workspace, each.record.report.llm) for each in own)
@@ -73,6 +74,9 @@ def export_run(workspace: Workspace, run: str | Run, file: str | os.PathLike[str
             each.verify()
             for part in _files_of(each):
                 archive.write(part, f"runs/{number}/{part.name}")
+            if each.sketches() is None:
+                sketches = msgspec.json.encode(sketches_of(workspace.corpora, each))
+                archive.writestr(f"runs/{number}/{SKETCHES}", sketches)
     return described
 
 
@@ -141,7 +145,7 @@ def _whole_run(reference: str, folder: Path) -> Run:
     name, _, version = reference.partition("@")
     run = read_run(name, int(version), folder)
     entry_of(run.record.method)
-    if not set(run.record.checksums) <= {path.name for path in _files_of(run)}:
+    if not set(run.record.checksums) <= {path.name for path in _files_of(run)} or run.sketches() is None:
         raise DialError(f"a file of {reference} is missing")
     run.verify()
     return run
@@ -164,7 +168,8 @@ def _require_free(workspace: Workspace, name: str, runs: Sequence[Run]) -> None:
     require_unreserved(name)
     workspace.runs.check_name(name, runs[0].record.corpus)
     there = [workspace.runs.get(f"{name}@{version}") for version in workspace.runs.versions(name)]
-    if not all(any(_is_same(each, run) for run in runs) for each in there):
+    # An import that was killed has stored the first of them.
+    if len(there) > len(runs) or not all(map(_is_same, there, runs)):
         raise DialError(f"The workspace has another run named '{name}'. Nothing was added. Give --name another.")
 
 
@@ -194,8 +199,8 @@ def _described(workspace: Workspace, name: str, runs: Sequence[Run]) -> RunArchi
     text, needs, references = list[str](), list[str](), [run.reference for run in runs]
     for run in runs:
         record = run.record
-        if workspace.task_files.has_acts(record.task):
-            text.append(f"The task {record.task} has examples of its acts, which may be sentences of {record.corpus}.")
+        if is_reference(record.task):
+            text.append(f"The task {record.task} goes with it, and its examples may be sentences of {record.corpus}.")
         if run.has_adapter:
             text.append(f"The adapter of {run.name} may repeat sentences of {record.corpus}.")
         needs += [f"the encoder {encoder}" for encoder in record.encoders or [record.encoder]]

@@ -8,7 +8,7 @@ from typing import get_args
 from dialcli.agents.choosing import llm_for_agent, task_of
 from dialcli.agents.kind import AgentOptions, agents_of
 from dialcli.agents.loading import Loader
-from dialcli.agents.names import name_of
+from dialcli.agents.names import name_of, pinned
 from dialcli.backends.choosing import Consent, LlmName
 from dialcli.backends.llm import LanguageModel
 from dialcli.backends.opening import open_model
@@ -42,7 +42,7 @@ class LoadedAgent:
 
     def score(self, candidates: Sequence[str], history: History, context: str = "") -> list[float]:
         """Return the ranker's score of each candidate for the next turn. The highest is its pick."""
-        if isinstance(candidates, str) or not len(candidates):
+        if isinstance(candidates, str) or not len(candidates) or not all(isinstance(each, str) for each in candidates):
             raise UsageError("Give `candidates` as a list of one or more texts.")
         return self.ranker.score([Choice(_state_of(history, context), tuple(candidates))])[0]
 
@@ -68,7 +68,7 @@ def load_agent(
     device: str | None = None,
 ) -> LoadedAgent:
     """Return a run, `bench` or a baseline, named as `dialcli chat` takes it. Its models load at first use."""
-    name = name_of(workspace, agent)
+    name = pinned(workspace, name_of(workspace, agent))
     task = task_of(workspace, name, corpus)
 
     def opened() -> LanguageModel:
@@ -91,4 +91,4 @@ def _state_of(history: History, context: str) -> State:
         each if isinstance(each, Turn) else Turn("partner" if (len(said) - at) % 2 else "agent", each)
         for at, each in enumerate(said)
     )
-    return State(context, tuple(turns))
+    return State(context or "", tuple(turns))

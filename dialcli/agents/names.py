@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from dialcli.backends import catalog
 from dialcli.backends.tuned import find_llm, run_behind, tuned_by
-from dialcli.errors import DialError, unknown
+from dialcli.errors import DialError, UsageError, unknown
 from dialcli.methods.registry import BASELINES, BENCH, FINE_TUNERS, FIXED, PROMPTED, REAL_PLANS, RESERVED, RULES
 from dialcli.workspace import Workspace
 from dialcli.workspace.runs import Run, read_run
@@ -44,7 +44,27 @@ def name_of(workspace: Workspace, agent: str | Run) -> str:
     """Return an agent's name. That of a run has its version only if there is a newer one."""
     if isinstance(agent, str):
         return agent
+    if not isinstance(agent, Run):
+        raise UsageError(f"{agent!r} is no agent. Give a run or a name, each as an argument of its own.")
+    there = agent.version in workspace.runs.versions(agent.name) and workspace.runs.get(agent.reference)
+    if not there or there.record != agent.record:
+        raise DialError(
+            f"{agent.reference} is not in the workspace {workspace.folder}. It was removed, or belongs to another: "
+            "train it again, or bring it with `export_run` and `import_run`."
+        )
     return agent.name if workspace.runs.versions(agent.name)[-1:] == [agent.version] else agent.reference
+
+
+def seeds_behind(workspace: Workspace, agent: str | Run) -> list[Run]:
+    """Return the seeds that a run or a bare name stands for. `NAME@VERSION` stands for that version alone."""
+    name = name_of(workspace, agent)
+    return workspace.runs.seeds_of(name) if isinstance(agent, str) else workspace.runs.group_of(agent)
+
+
+def pinned(workspace: Workspace, name: str) -> str:
+    """Return an agent's name with the version of each run in it, so that a later training does not change it."""
+    runs = workspace.runs
+    return "+".join(runs.get(part).reference if runs.versions(part) else part for part in name.split("+"))
 
 
 def runs_of(workspace: Workspace, name: str, *, speaking: bool = False) -> list[Run]:

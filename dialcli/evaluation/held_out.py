@@ -115,7 +115,7 @@ def _home(workspace: Workspace, corpus: Corpus, asked: Sequence[str], first: Run
     home, domains = set(asked or (first.record.domains if first else ())), set(corpus.domains)
     if first and not asked and first.record.corpus == corpus.name and home - domains:
         # A correction may have renamed them.
-        seen = corpus.cases_with(first.record.trained_on, same_ids=corpus.created <= first.record.created)
+        seen = corpus.cases_with(first.record.trained_on, same_ids=first.shares_ids_with(corpus))
         home |= {entry.domain for entry in corpus.entries if entry.case in seen}
     if not home & domains:
         return set()

@@ -7,6 +7,7 @@ from dialcli.dialogue import Dialogue, Move, Turn
 from dialcli.errors import unknown
 from dialcli.evaluation.metrics import METRICS, Metric
 from dialcli.metrics.intervals import Measured
+from dialcli.workspace.runs import Run
 
 _OUTCOMES = {1: "beats", -1: "loses to", 0: "cannot be told apart from"}
 OVERALL = "overall"
@@ -123,9 +124,11 @@ class Report:
     simulations: list[Simulation] = field(default_factory=list, repr=False)
     metrics: Mapping[str, Metric] = field(default_factory=lambda: METRICS, repr=False)
 
-    def result(self, metric: str, agent: str | None = None, subset: str | None = None) -> Result:
+    def result(self, metric: str, agent: str | Run | None = None, subset: str | None = None) -> Result:
         """Return one figure: by default the first agent's, and out of domain if there is such a subset."""
         rows = self.results
+        if isinstance(agent, Run):
+            agent = agent.reference if any(row.agent == agent.reference for row in rows) else agent.name
         wanted = {
             "metric": metric,
             "agent": agent or self.first_agent,

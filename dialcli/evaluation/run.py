@@ -63,7 +63,7 @@ def evaluate(
         raise UsageError("--history is for rankers, and goes with neither --simulate nor --judge.")
     model = LlmChoice(workspace, llm, device, yes, default=_usual_llm(workspace, agents, corpus))
     options = EvalOptions(model.open, limit, history, rounds, partner, seed, adds_baselines=not agents)
-    seeds = SeedRounds.of(workspace, names)
+    seeds = SeedRounds.of(workspace, names, [each for each in agents if isinstance(each, Run)])
     asked = replace(asked, llm=model.name if writes else None)
     evaluator = _evaluator(workspace, seeds.agents, task, asked, options, device, talks=talks, writes=writes)
     judging = LlmChoice(workspace, judge_llm, device, yes)

@@ -1,6 +1,6 @@
 """Runs that `train --seeds` made are measured seed by seed on the same cases, and reported together."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
@@ -11,6 +11,7 @@ from dialcli.evaluation.metrics import SHARE, Metric
 from dialcli.evaluation.report import Bands, Difference, Report, Result, Rounds, Tally, Tendency
 from dialcli.metrics.intervals import across_seeds
 from dialcli.workspace import Workspace
+from dialcli.workspace.runs import Run
 
 _Row = TypeVar("_Row", Result, Difference, Tally, Tendency)
 _COUNTS = ("wins", "ties", "losses")
@@ -26,18 +27,25 @@ class SeedRounds:
     notes: list[str]
 
     @classmethod
-    def of(cls, workspace: Workspace, names: Sequence[str]) -> "SeedRounds":
-        """Find the seeds of these agents. There are as many rounds as the run with the fewest has seeds."""
-        seeds, notes = dict[str, list[str]](), list[str]()
-        for part in dict.fromkeys(part for name in names for part in name.split("+") if workspace.runs.versions(part)):
-            runs = workspace.runs.seeds_of(part)
-            if len(runs) < len(asked := runs[0].record.seeds):
-                notes.append(f"{part} has {len(runs)} of the {len(asked)} seeds that its training was asked for.")
-            if len(runs) > 1:
-                seeds[part] = [name_of(workspace, run) for run in runs]
+    def of(cls, workspace: Workspace, names: Sequence[str], given: Sequence[Run]) -> "SeedRounds":
+        """Find the seeds of these agents, some of which were `given` as runs. Seeds that they share come first."""
+        parts = (part for name in names for part in name.split("+") if workspace.runs.versions(part))
+        groups = {part: workspace.runs.seeds_of(part) for part in parts}
+        groups |= {name_of(workspace, run): workspace.runs.group_of(run) for run in given}
+        notes = [
+            f"{part} has {len(runs)} of the {len(asked)} seeds that its training was asked for."
+            for part, runs in groups.items()
+            if len(runs) < len(asked := runs[0].record.seeds)
+        ]
+        several = {part: runs for part, runs in groups.items() if len(runs) > 1}
+        holders = Counter(run.record.seed for runs in several.values() for run in runs)
+        seeds = {
+            part: [run.reference for run in sorted(runs, key=lambda run: -holders[run.record.seed])]
+            for part, runs in several.items()
+        }
         count = min(map(len, seeds.values()), default=1)
         for part, its in seeds.items():
-            which = f"{count} seeds" if len(its) == count else f"the first {count} of its {len(its)} seeds"
+            which = f"{count} seeds" if len(its) == count else f"{count} of its {len(its)} seeds"
             notes.append(f"The figures of {part} are means over {which}, and their intervals cover the seeds too.")
         rounds = [
             ["+".join(seeds[part][at] if part in seeds else part for part in name.split("+")) for name in names]

@@ -7,8 +7,9 @@ from typing import Any, get_args
 
 import msgspec
 
+from dialcli.arguments import as_builtin
 from dialcli.dialogue import Dialogue, Label, Role
-from dialcli.errors import DialError
+from dialcli.errors import DialError, unknown
 from dialcli.files import digest
 from dialcli.ingest.json_records import records
 from dialcli.ingest.oyez import FileName
@@ -18,6 +19,8 @@ from dialcli.taskspec.task import Task
 
 _TURNS = re.compile(r'"turns"\s*:', re.IGNORECASE)
 _ROLE = re.compile(r'"role"\s*:\s*"([^"]*)"')
+_IN_MEMORY = "the dialogues in memory"
+_KEYS = (*Dialogue.__dataclass_fields__, "task")
 
 
 class _Named(msgspec.Struct):
@@ -31,6 +34,8 @@ class DialogueLinesReader(Reader):
 
     def recognises(self, file: File) -> bool:
         """Tell whether the first record's `turns` have our roles. Others' records have `turns` too, but not those."""
+        if file.source.startswith(_IN_MEMORY):
+            return True
         start = beginning(file, 1 << 20)
         first = _TURNS.split(start, maxsplit=2)[1:2] if start.lstrip().startswith(("{", "[")) else []
         return bool(first) and set() < set(_ROLE.findall(first[0])) <= set(get_args(Role))
@@ -75,11 +80,16 @@ def as_file(dialogues: Sequence[object], task: str) -> File:
     lines = []
     for number, each in enumerate(dialogues, start=1):
         try:
-            lines.append(msgspec.json.encode({"task": task} | msgspec.convert(msgspec.to_builtins(each), dict)))
+            fields = msgspec.convert(msgspec.to_builtins(each, enc_hook=as_builtin), dict[str, Any])
+            # JSON has null for NaN, which a data frame has for a missing value.
+            given = msgspec.json.decode(msgspec.json.encode(fields))
         except (TypeError, UnicodeError, msgspec.ValidationError) as error:
             raise DialError(
                 f"Dialogue {number} cannot be read ({error}). Give a Dialogue, or a dict with the same keys."
             ) from error
+        if strange := sorted(set(map(str.lower, given)) - set(_KEYS)):
+            raise DialError(f"Dialogue {number} cannot be read. {unknown('key', strange[0], _KEYS)}")
+        lines.append(msgspec.json.encode(given | {"task": given.get("task") or task}))
     data = b"\n".join(lines)
     # Named by its content, or the next list would be taken for a correction of this one.
-    return File(f"the dialogues in memory ({digest(data.decode())[:8]})", "dialogues.jsonl", data)
+    return File(f"{_IN_MEMORY} ({digest(data.decode())[:8]})", "dialogues.jsonl", data)

@@ -11,7 +11,7 @@ from typing import Any
 import msgspec
 
 from dialcli import progress
-from dialcli.arguments import as_list, require_at_least
+from dialcli.arguments import as_builtin, as_list, require_at_least
 from dialcli.backends import device
 from dialcli.backends.choosing import Consent, LlmChoice, LlmName
 from dialcli.backends.encoder import Encoder, encoder_checksum
@@ -50,7 +50,7 @@ def train(
     exclude: str | Sequence[str] = (),
     until: int | None = None,
     limit: int | None = None,
-    calibration: str | None = None,
+    calibration: str | Run | None = None,
     llm: LlmName = None,
     yes: Consent = False,
     device: str | None = None,
@@ -74,8 +74,8 @@ def train(
         name,
         preset,
         seed,
-        settings or {},
-        calibration,
+        msgspec.to_builtins(dict(settings or {}), enc_hook=as_builtin),
+        calibration.reference if isinstance(calibration, Run) else calibration,
         device,
         excluded=as_list(exclude),
         until=until,
@@ -138,7 +138,7 @@ def train_run(workspace: Workspace, request: TrainingRequest) -> Run:
         fitted = method.fit(job)
         built_on = [run for name in fitted.report.built_on if (run := run_behind(workspace, name))]
         others = {*(each.name for each, _ in taken), *(name for run in built_on for name in run.corpora)}
-        encoders = {value for name, value in config.items() if name.endswith("encoder")}
+        encoders = {value for name, value in config.items() if name in ("encoder", "coherence_encoder")}
         record = RunRecord(
             method=request.method_name,
             preset=request.preset,

@@ -5,12 +5,12 @@ from functools import cache
 
 import msgspec
 
-from dialcli.taskspec.sections import Section
+from dialcli.taskspec.sections import TomlTable
 
 _NEVER = "(?!)"
 
 
-class Judge(Section, frozen=True):
+class Judge(TomlTable, frozen=True):
     """A judge is one member of a rehearsal's panel, with acts that they favour."""
 
     name: str
@@ -18,7 +18,7 @@ class Judge(Section, frozen=True):
     """How much more often than the whole panel this judge takes each act."""
 
 
-class Heat(Section, frozen=True):
+class Heat(TomlTable, frozen=True):
     """A heat sets how hard the panel pushes, and is chosen with `--bench`."""
 
     about: str = ""
@@ -36,7 +36,7 @@ class Heat(Section, frozen=True):
     leaning: dict[str, float] = {}  # noqa: RUF012 (msgspec copies it)
 
 
-class Frames(Section, frozen=True):
+class Frames(TomlTable, frozen=True):
     """Frames are templates of turns about a quotation. One without {quote} or {clause} follows a lead."""
 
     leads: tuple[str, ...]
@@ -45,7 +45,7 @@ class Frames(Section, frozen=True):
     """More of them, which suit only a general rule."""
 
 
-class Signs(Section, frozen=True):
+class Signs(TomlTable, frozen=True):
     """Signs are the regular expressions by which briefs and answers are read, all without regard to case."""
 
     connective: str = _NEVER
@@ -70,7 +70,7 @@ class Signs(Section, frozen=True):
     stalling: str = _NEVER
 
 
-class Labels(Section, frozen=True):
+class Labels(TomlTable, frozen=True):
     """Labels say what the screens call things."""
 
     opening: str
@@ -84,7 +84,7 @@ class Labels(Section, frozen=True):
     untitled: str = "Untitled"
 
 
-class Moot(Section, frozen=True):
+class Moot(TomlTable, frozen=True):
     """This table says how a task is rehearsed: its fixed words, its clock, its heats and its frames."""
 
     labels: Labels

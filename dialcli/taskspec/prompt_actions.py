@@ -12,7 +12,7 @@ from typing import Literal
 import msgspec
 
 from dialcli.errors import DialError, unknown
-from dialcli.taskspec.sections import Section
+from dialcli.taskspec.sections import TomlTable
 
 Mood = Literal["negative", "neutral", "positive"]
 MOODS: tuple[Mood, ...] = ("negative", "neutral", "positive")
@@ -21,7 +21,7 @@ NONE = "none"
 _NAME = re.compile(r"[a-z][a-z0-9_]*")
 
 
-class Behaviour(Section, frozen=True):
+class Behaviour(TomlTable, frozen=True):
     """A behaviour is one choice in a dimension: a prompt, and the rules that label a logged reply with it."""
 
     prompt: str = ""
@@ -41,7 +41,7 @@ class Behaviour(Section, frozen=True):
 Dimensions = dict[str, dict[str, Behaviour]]
 
 
-class FollowUps(Section, frozen=True):
+class FollowUps(TomlTable, frozen=True):
     """Follow-ups are what a person might say next, had the conversation a certain quality or lacked it."""
 
     level: Literal["turn", "dialogue"]
@@ -49,7 +49,7 @@ class FollowUps(Section, frozen=True):
     displeased: tuple[str, ...]
 
 
-class Care(Section, frozen=True):
+class Care(TomlTable, frozen=True):
     """A message that matches `pattern` gets the fixed `reply`, and is not left to a model."""
 
     pattern: str = "(?!)"

@@ -3,11 +3,11 @@
 import msgspec
 
 
-class Section(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """A section is a table of a task's files. It is frozen, and refuses unknown keys."""
+class TomlTable(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """A table of a task's files is frozen, and refuses unknown keys."""
 
 
-class Prompt(Section, frozen=True):
+class Prompt(TomlTable, frozen=True):
     """This table holds the words with which a language model is asked for the agent's turn."""
 
     system: str
@@ -21,7 +21,7 @@ class Prompt(Section, frozen=True):
     """Said if nothing written will do, and no act has a line left."""
 
 
-class Baselines(Section, frozen=True):
+class Baselines(TomlTable, frozen=True):
     """This table holds the prompts of the baselines that only prompt a language model."""
 
     vanilla: str = ""
@@ -29,7 +29,7 @@ class Baselines(Section, frozen=True):
     rephrase: str = ""
 
 
-class Tracking(Section, frozen=True):
+class Tracking(TomlTable, frozen=True):
     """This table holds what `fewshot` asks its language model before it replies."""
 
     domain: str = "What is this conversation about?"
@@ -40,7 +40,7 @@ class Tracking(Section, frozen=True):
     notes: str = "In this one:"
 
 
-class Partner(Section, frozen=True):
+class Partner(TomlTable, frozen=True):
     """This table holds the prompt of the simulated partner, and the partner's forms of address."""
 
     system: str
@@ -54,7 +54,7 @@ class Partner(Section, frozen=True):
     """A conversation that is shown before the real one. The agent begins and ends it."""
 
 
-class Guards(Section, frozen=True):
+class Guards(TomlTable, frozen=True):
     """This table holds the patterns and words by which a generated turn is refused, as when it leaves its role."""
 
     out_of_role: tuple[str, ...] = ()
@@ -74,7 +74,7 @@ class Guards(Section, frozen=True):
         }
 
 
-class Press(Section, frozen=True):
+class Press(TomlTable, frozen=True):
     """A press holds the ready turns that follow one sort of faulty answer, with their appraisal and act."""
 
     appraisal: str = ""
@@ -82,7 +82,7 @@ class Press(Section, frozen=True):
     turns: tuple[str, ...] = ()
 
 
-class Pressing(Section, frozen=True):
+class Pressing(TomlTable, frozen=True):
     """This table says how an agent presses after an evasive, off-topic or contradictory answer, and when it stops."""
 
     most_in_a_row: int = 0
@@ -94,7 +94,7 @@ class Pressing(Section, frozen=True):
     contradiction: Press = Press()
 
 
-class Rubric(Section, frozen=True):
+class Rubric(TomlTable, frozen=True):
     """A rubric is one question that a judge or a rater answers about a turn, with the levels of its scale."""
 
     asks: str
@@ -102,7 +102,7 @@ class Rubric(Section, frozen=True):
     needs_goal: bool = False
 
 
-class Judging(Section, frozen=True):
+class Judging(TomlTable, frozen=True):
     """This table holds the judge's prompt, the rubrics for scores and for pairs, and those that check the judge."""
 
     system: str

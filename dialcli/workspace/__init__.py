@@ -62,4 +62,4 @@ class Workspace:
 
 def open_workspace(folder: str | PathLike[str] | None = None) -> Workspace:
     """Open the workspace in a folder, and make it if need be. By default it is the one that the commands use."""
-    return Workspace(workspace_folder(None if folder is None else Path(folder)))
+    return Workspace(workspace_folder(None if folder is None else Path(folder)).absolute())

@@ -16,12 +16,14 @@ from dialcli import progress
 from dialcli.errors import DialError, unknown
 from dialcli.files import checksum, drop_unfinished, lock_beside, staged
 from dialcli.workspace import origins
+from dialcli.workspace.entries import Corpus
 from dialcli.workspace.run_report import RunReport
 
 FORMAT = 1
 WEIGHTS = "model.safetensors"
 _RECORD = "run.json"
 _SOURCES = "sources.json"
+SKETCHES = "sketches.json"
 CALIBRATION = "calibration.json"
 """The one file of a run that may change."""
 _NAME = re.compile(r"[A-Za-z0-9][\w.-]{0,99}")
@@ -61,6 +63,13 @@ class RunRecord(msgspec.Struct, kw_only=True):
     """What the versions that one `--seeds` made have in common."""
 
 
+class Sketches(msgspec.Struct):
+    """An imported run holds the MinHash sketches of the dialogues that it met, as their corpus stayed behind."""
+
+    trained_on: list[bytes]
+    validated_on: list[bytes]
+
+
 @dataclass(frozen=True)
 class Run:
     """A run is one stored version of a training's result: its folder and its record."""
@@ -90,6 +99,20 @@ class Run:
     def has_adapter(self) -> bool:
         """Tell whether the run fine-tuned a language model, and so holds a LoRA adapter."""
         return self.record.report.checkpoint is not None
+
+    def sketches(self) -> Sketches | None:
+        """Return what an imported run brought with it, or None for a run that was trained here."""
+        if not (path := self.folder / SKETCHES).exists():
+            return None
+        try:
+            return msgspec.json.decode(path.read_bytes(), type=Sketches)
+        except msgspec.DecodeError as error:
+            raise damaged(self.reference, error) from error
+
+    def shares_ids_with(self, corpus: Corpus) -> bool:
+        """Tell whether the run learnt from this very corpus. Another of that name may count its dialogues anew."""
+        imported = (self.folder / SKETCHES).exists()
+        return corpus.name in self.corpora and corpus.created <= self.record.created and not imported
 
     def verify(self) -> None:
         """Raise if any of the run's files is missing, or does not match its checksum."""
@@ -131,7 +154,11 @@ class RunStore:
     def seeds_of(self, reference: str) -> list[Run]:
         """Return the run with the other seeds that were trained with it, by seed. `NAME@VERSION` stands alone."""
         run = self.get(reference)
-        if "@" in reference or not run.record.seed_group:
+        return [run] if "@" in reference else self.group_of(run)
+
+    def group_of(self, run: Run) -> list[Run]:
+        """Return the run with the other seeds that were trained with it, by seed."""
+        if not run.record.seed_group:
             return [run]
         every = self.readable(run.name)
         group = {each.record.seed: each for each in every if each.record.seed_group == run.record.seed_group}

@@ -1,6 +1,8 @@
 import json
 import zipfile
+from dataclasses import replace
 
+import numpy as np
 import pytest
 import visits
 from samples import QUICK_PARL, Chatty
@@ -106,3 +108,28 @@ def test_a_listener_brings_the_adapter_that_it_learnt_with(steered, tiny, other,
     assert dialcli.import_run(other, tmp_path / "parl.zip").runs == ["parl-sft@1", "parl@1"]
     here, there = (dialcli.load_agent(each, "parl").reply("My dog died.") for each in (steered, other))
     assert here == there and other.runs.get("parl").record.report.llm == "parl-sft@1"
+
+
+def test_an_imported_run_knows_a_corrected_copy_of_what_it_saw(cli, workspace, other, tmp_path):
+    def copies(prefix, ending):
+        corpus = workspace.corpora.get("oyez")
+        for number, each in enumerate(workspace.corpora.read(corpus, corpus.select("train"))):
+            last = replace(each.turns[-1], text=each.turns[-1].text + ending)
+            yield replace(each, id=f"{prefix}{number}", case="", split="test", turns=(*each.turns[:-1], last))
+
+    dialcli.ingest_corpus(workspace, dialcli.FICTIONAL_ARGUMENTS, corpus="oyez")
+    dialcli.export_run(workspace, dialcli.train(workspace, "bc", settings={"steps": 2}), tmp_path / "bc.zip")
+    dialcli.ingest_corpus(other, list(copies("mine", " Thank you.")), corpus="copy")
+    dialcli.import_run(other, tmp_path / "bc.zip")
+    with pytest.raises(dialcli.DialError, match="a run has seen their cases"):
+        dialcli.evaluate(other, "bc", corpus="copy")
+
+
+def test_a_run_stands_for_its_own_seeds_in_its_own_workspace(trained, other, tmp_path):
+    first = dialcli.train(trained, "bc", name="bc", settings={"steps": np.int64(2)}, seeds=2)
+    agent = dialcli.load_agent(trained, "bc")
+    dialcli.train(trained, "bc", name="bc", settings={"steps": 3})
+    assert agent.name == "bc@2" and dialcli.evaluate(trained, first, "random").seeds == {"bc@2": 2}
+    assert dialcli.export_run(trained, first, tmp_path / "bc.zip").runs == ["bc@1", "bc@2"]
+    with pytest.raises(dialcli.DialError, match="belongs to another"):
+        dialcli.evaluate(other, first)

@@ -64,7 +64,7 @@ def test_simulations_and_their_curves_are_pooled_too(trained):
     report = dialcli.evaluate(trained, "bench+bc", "vanilla", simulate=True, limit=2, rounds=2, llm=model)
     assert report.rounds["coverage"]["bench+bc"][-1] == pytest.approx(report.result("coverage", subset="all").value)
     assert {each.agent for each in report.results} == set(report.bands["coverage"]) == {"bench+bc", "vanilla"}
-    assert sorted(each.agent for each in report.simulations) == sorted(["bench+bc@1", "bench+bc", "vanilla"] * 2)
+    assert sorted(each.agent for each in report.simulations) == sorted(["bench+bc@1", "bench+bc@2", "vanilla"] * 2)
 
 
 def test_a_listeners_baselines_and_tendencies_are_pooled(steered):

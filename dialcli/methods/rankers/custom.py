@@ -1,6 +1,7 @@
 """A user's own ranker. Its run holds no code, and opens without its class."""
 
 from pathlib import Path
+from types import MemberDescriptorType
 
 import msgspec
 import torch
@@ -41,6 +42,13 @@ def require_ranker(method: object) -> None:
         )
     if method.loss is RankingMethod.loss and method.learn_from is RankingMethod.learn_from:
         raise DialError(f"{method.__name__} has no loss. Give it a method `loss(self, step)`.")
+    if bare := [
+        name for name in method.__struct_fields__ if not isinstance(getattr(method, name), MemberDescriptorType)
+    ]:
+        raise DialError(
+            f"{method.__name__} sets `{bare[0]}` without a type, so `settings` could not change it. "
+            f"Annotate it, as in `{bare[0]}: int = ...`."
+        )
     if changed := [name for name in ("scorer", "load") if getattr(method, name) is not getattr(RankingMethod, name)]:
         raise DialError(
             f"{method.__name__} has its own `{changed[0]}`, so its run could not be opened without it. "
@@ -51,12 +59,14 @@ def require_ranker(method: object) -> None:
 def score_weights(method: Method) -> list[float]:
     """Return the weight of each head in a ranker's score, or raise if the score is no weighted sum."""
     assert isinstance(method, RankingMethod)
-    weights = method.score(torch.eye(method.heads, dtype=torch.float64))
-    probes = 10 * torch.randn(
-        3, _PROBES, 5, method.heads, dtype=torch.float64, generator=torch.Generator().manual_seed(0)
-    )
+    weights = method.score(torch.eye(method.heads))
+    probes = 10 * torch.randn(3, _PROBES, 5, method.heads, generator=torch.Generator().manual_seed(0))
     scores = method.score(probes)
-    if weights.shape != (method.heads,) or scores.shape != probes.shape[:-1] or not scores.allclose(probes @ weights):
+    if (
+        weights.shape != (method.heads,)
+        or scores.shape != probes.shape[:-1]
+        or not scores.allclose(probes @ weights, atol=1e-3)
+    ):
         raise DialError(
             f"The score of {type(method).__name__} is no weighted sum of its heads, so its run could not be opened "
             "without it. Train one more head to give that score, and return that head."

@@ -9,6 +9,7 @@ import torch
 from torch import Tensor
 
 from dialcli.data.transitions import Transitions
+from dialcli.errors import DialError
 from dialcli.methods.loop import Schedule, Weights, optimise
 from dialcli.methods.rankers.batches import Batch, InputTable, Scales
 from dialcli_kernels.ensemble import Ensemble
@@ -110,7 +111,14 @@ class Trainer:
 
 def on_steps(loss: Callable[[TrainingStep], Tensor]) -> Callable[[Ensemble, Ensemble, Draw], Tensor]:
     """Wrap a loss of a `TrainingStep` as the loss of (online, target, draw) that `Trainer.run` takes."""
-    return lambda online, target, draw: loss(TrainingStep(**vars(draw), online=online, target=target))
+
+    def of_draw(online: Ensemble, target: Ensemble, draw: Draw) -> Tensor:
+        found = loss(TrainingStep(**vars(draw), online=online, target=target))
+        if not isinstance(found, Tensor) or found.numel() != 1:
+            raise DialError("The loss must be a tensor of one number. Average over the batch, and sum the members.")
+        return found
+
+    return of_draw
 
 
 def learn(

@@ -98,7 +98,7 @@ def test_a_judge_that_knows_the_real_turn_is_fit_and_its_verdicts_are_reported(t
 def test_a_tasks_own_rubric_is_scored_and_can_be_required(trained, tmp_path):
     (tmp_path / "kind.toml").write_text(
         'extends = "court"\n[judging]\nscores = ["warmth"]\n'
-        '[validation.rubrics.warmth]\nasks = "is kind"\nlevels = ["icy", "cool", "mild", "warm", "glowing"]\n'
+        '[judging.rubrics.warmth]\nasks = "is kind"\nlevels = ["icy", "cool", "mild", "warm", "glowing"]\n'
     )
     task, corpus = GivenTask.named(str(tmp_path / "kind.toml")).task, trained.corpora.get(None)
     at = validation.moments(list(trained.corpora.read(corpus, corpus.entries[:2])), task)

@@ -55,7 +55,7 @@ def test_a_killed_training_keeps_its_finished_seeds_and_eval_says_what_is_missin
     assert "bc has 2 of the 3 seeds" in cli("eval", "bc").err
     assert cli(*BC, "--seeds", 3).json["versions"] == [1, 2, 3]
     assert cli(*BC, "--seeds", 2, "--name", "two").code == 0
-    assert "the first 2 of its 3 seeds" in cli("eval", "bc", "two").err
+    assert "over 2 of its 3 seeds" in cli("eval", "bc", "two").err
 
 
 def test_simulations_and_their_curves_are_pooled_too(trained):

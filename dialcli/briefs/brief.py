@@ -6,17 +6,28 @@ from typing import Literal
 Side = Literal["petitioner", "respondent"]
 """Appellants, plaintiffs and movants count as petitioners, unless they are appellees."""
 Part = Literal["summary", "facts", "argument"]
+DocumentRole = Literal["brief", "reply", "amicus", "opinion", "authority", "record"]
+"""An `opinion` is that of the court below, and an `authority` is one in another case."""
 
 
 @dataclass(frozen=True)
 class Sentence:
-    """A sentence is whole, is prose, and stands word for word on one page."""
+    """A sentence is whole, is prose, and stands word for word on its pages."""
 
     text: str
     page: int
     """Counts the file's pages from 1."""
     printed_page: str | None
     opens_paragraph: bool
+    last_page: int | None = None
+    """Where it ends, if that is on a later page."""
+    last_printed_page: str | None = None
+    in_block: bool = False
+    """Whether it stands in a block quotation."""
+    follows: bool = False
+    """Whether nothing but citations stands between it and the sentence before it."""
+    citation: str = ""
+    """The citations that end it or follow it."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +44,16 @@ class Section:
 
 
 @dataclass(frozen=True)
+class UnusedPages:
+    """Nothing is quoted from this run of a file's pages, for the reason given."""
+
+    first: int
+    last: int
+    reason: str
+    """A few words, such as "tables" or "appendix"."""
+
+
+@dataclass(frozen=True)
 class Brief:
     """A brief holds what its cover says, its question presented, and the sections that can be quoted from."""
 
@@ -44,3 +65,6 @@ class Brief:
     side: Side | None
     question: str
     sections: tuple[Section, ...]
+    role: DocumentRole = "brief"
+    """As its cover suggests."""
+    unused: tuple[UnusedPages, ...] = ()

@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 PAGE_BREAK = "\x01"
 NOTE_MARK = "\x02"
 """Stands where the text had a footnote's number. `cleaned` keeps both marks from coming out of a file."""
+LOST = "\ufffd"
+"""Stands for a character that the file prints but does not name."""
 
 NUMBER = re.compile(r"(?:\(?(?:[IVX]{1,5}|[ivx]{1,5}|[A-Za-z]|\d{1,2})\)|(?:[IVX]{1,5}|[ivx]{1,5}|[A-Za-z]|\d{1,2})\.)")
 """The number of a heading or an item."""
@@ -68,6 +70,7 @@ class Document:
     pages: int
     paragraphs: tuple[Paragraph, ...]
     printed_pages: Mapping[int, str] = field(default_factory=dict)
+    scanned_pages: frozenset[int] = frozenset()
 
 
 def cleaned(text: str) -> str:

@@ -7,7 +7,7 @@ from statistics import median
 
 from dialcli.documents.document import NOTE_MARK, Line
 
-_TYPED_RULE = re.compile(r"[_\u2014\u2015\u2500-]{8,}")
+_TYPED_RULE = re.compile(r"[_\u2014\u2015\u2500-]{8,}|[\u2014\u2015]{4,}")
 _NOTE_NUMBER = re.compile(r"(\d{1,3})(\.?)(?:$|\s*(?=[A-Z\u201c\"\[(])(?!U\.S\.|F\.|C\.F\.R))")
 # The number clings to a word or a stop. After a digit, as in "at 25.3", a new sentence must follow.
 _TYPED_MARK = (
@@ -24,7 +24,7 @@ def without_footnotes(pages: list[list[Line]]) -> list[list[Line]]:
     last_number = 0
     for lines in pages:
         start = next((i for i, line in enumerate(lines) if i and _opens_note(lines, i)), len(lines))
-        if start == len(lines) and not marks_are_raised:
+        if start == len(lines) and (not marks_are_raised or any(line.under_rule for line in lines)):
             lines, start, last_number = _typed_notes(lines, last_number)
         if len(pages) == 1 and lines and start < len(lines) and lines[start].size == lines[0].size:
             # A text without pages goes on after a note, which is then dropped as a paragraph.
@@ -53,7 +53,10 @@ def _typed_notes(lines: list[Line], last_number: int) -> tuple[list[Line], int, 
     lines, start = list(lines), len(lines)
     for index, line in enumerate(lines):
         found = _NOTE_NUMBER.match(line.text)
-        if not found or found[2] or not last_number < int(found[1]) <= last_number + 3:
+        if not found or found[2]:
+            continue
+        # The count may start again, as after the volume numbers in a table of authorities.
+        if not (line.under_rule or found[1] == "1" or last_number < int(found[1]) <= last_number + 3):
             continue
         mark = re.compile(_TYPED_MARK.format(found[1]))
         for above in reversed(range(min(start, index))):

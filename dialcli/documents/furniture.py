@@ -12,6 +12,10 @@ _STAMP = re.compile(
     r"^(?:USCA\w* |Appellate |Appeal: )?Case\b[:# ]*\d.*\b(?:Doc(?:ument)?|Page|DktEntry|Filed|ECF)\b"
     r"|^USCA\w* (?:Case|Appeal)\b|\bPage ?ID\b[ #:.]*\d|^NYSCEF DOC|^FILED: .* CLERK|\bDate Filed: \d|^Document: \d",
 )
+_OPINION_HEAD = re.compile(
+    r"Cite as: .*|Syllabus|Per Curiam|Opinion of (?:the Court|[A-Z]\w+, .*J\.)"
+    r"|.{3,50} JJ?\., (?:concurr|dissent)ing[a-z ]*"
+)
 _NUMERAL = r"(\d{1,4}a?|[ivxl]{1,7})"
 _ALONE = re.compile(rf"[-\u2013\u2014(\[ ]*(?:page )?{_NUMERAL}(?: of \d+)?[-\u2013\u2014)\] ]*", re.IGNORECASE)
 _BESIDE_WORDS = re.compile(rf"^(?:[Pp]age |- ?)?{_NUMERAL}\s|[\s-]{_NUMERAL}(?: of \d+| ?-)?$")
@@ -65,7 +69,8 @@ def _running(pages: list[list[Line]]) -> set[Line]:
                 if _ALONE.fullmatch(line.text):
                     continue
                 count = 0 if line.text.startswith(NOTE_MARK) else recurrences[_shape(line)]
-                outermost = outermost and count >= needed
+                # Each opinion in a case has its own running head, however short it is.
+                outermost = outermost and count >= (2 if _OPINION_HEAD.fullmatch(line.text) else needed)
                 if outermost or count > max(4, len(pages) / 2):
                     running.add(line)
     return running

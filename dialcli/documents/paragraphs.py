@@ -13,6 +13,7 @@ from dialcli.documents.document import (
     in_title_case,
     split_number,
 )
+from dialcli.documents.figures import without_figures
 from dialcli.documents.footnotes import without_footnotes
 from dialcli.documents.furniture import without_furniture
 from dialcli.documents.hyphens import Hyphens
@@ -25,6 +26,7 @@ _LEFT_OPEN = re.compile(
 _BEFORE_A_NUMBER = re.compile(r"\b(?:App|Nos?|Br|Ex|Dkt|Doc|Tr|J\.A|P|R|pp?)\.$")
 _TITLE_IN_CAPITALS = re.compile(r"[A-Z][A-Z\s\u2019',&-]{5,}[A-Z]")
 _OPENS_SENTENCE = re.compile(r"(?:The|This|That|There|It|In|As|An?|Under|When|Even|If|Because|To|For) ")
+_SECTION_NUMERAL = re.compile(r"[IVX]{1,4}|[A-H]|\d")
 _BULLET = re.compile(r"[\u2022\u25cf\u25aa\uf0b7*-]\s+")
 
 
@@ -34,7 +36,7 @@ def laid_out(pages: list[list[Line]], wrapped: bool = True) -> Document:
     hyphens = Hyphens([line.text for lines in bare for line in lines])
     blocks: list[list[Line]] = []
     measures = []
-    for line, measure in measured(without_footnotes(bare)):
+    for line, measure in measured(without_footnotes(without_figures(bare))):
         if wrapped and blocks and _continues(blocks[-1], line, measure):
             blocks[-1].append(line)
         else:
@@ -50,6 +52,8 @@ def _continues(block: list[Line], line: Line, measure: Measure) -> bool:
     number = split_number(line.text)[0]
     if line.text.startswith(NOTE_MARK) or LEADER.search(last.text[-40:]) or not any(map(str.isalnum, last.text)):
         return False
+    if _SECTION_NUMERAL.fullmatch(last.text) and len(block) == 1 and _SECTION_NUMERAL.fullmatch(line.text):
+        return False
     if len(block) == 1 and not split_number(first.text)[1]:
         return not number
     if last.text.endswith("-") and line.text[0].islower() and not number:
@@ -64,7 +68,8 @@ def _continues(block: list[Line], line: Line, measure: Measure) -> bool:
         return False
     if shift > 0.6 and not (len(block) == 1 and (_is_item(first) or (runs_on and not ended and shift < 2))):
         return False
-    if shift < -0.6 and len(block) > 1:
+    # The margin of one page is no sure guide to that of the next.
+    if shift < -0.6 and len(block) > 1 and not (runs_on and not ended and last.page != line.page):
         return False
     if runs_on and not ended:
         return True
@@ -86,10 +91,10 @@ def _opens_something(block: list[Line], line: Line, measure: Measure) -> bool:
     if ended:
         lettered = split_number(block[0].text)[0][:1].isupper()
         return numbered or (lettered and len(block) < 9 and line.left > line.size)
-    unpunctuated = (
-        len(block) < 9 and _is_item(block[0]) and not _LEFT_OPEN.search(last.text) and last.text[-1].isalpha()
-    )
-    return unpunctuated and (numbered or bool(_OPENS_SENTENCE.match(line.text)))
+    if len(block) > 8 or not _is_item(block[0]) or _LEFT_OPEN.search(last.text):
+        return False
+    set_off = line.text[0].isupper() and _is_apart(last, line, measure)
+    return last.text.rstrip("\u201d")[-1:].isalpha() and (numbered or set_off or bool(_OPENS_SENTENCE.match(line.text)))
 
 
 def _looks_like_heading(block: list[Line]) -> bool:

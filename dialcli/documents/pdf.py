@@ -2,12 +2,14 @@
 
 import re
 from contextlib import closing
+from dataclasses import replace
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from dialcli.documents.document import Document, Line
 from dialcli.documents.furniture import is_stamp
+from dialcli.documents.ligatures import with_ligatures
 from dialcli.documents.paragraphs import laid_out
 from dialcli.documents.pdf_lines import page_lines
 from dialcli.errors import DialError
@@ -21,11 +23,16 @@ _READABLE_WORD = re.compile(r"\W*(?:[A-Z]?[a-z]*[aeiouy][a-z]*|[A-Z]*[AEIOUY][A-
 
 def read_pdf(data: bytes) -> Document:
     """Return the paragraphs of a PDF's text layer. A scanned, encrypted or damaged file is an error."""
-    return laid_out(printed_lines(data))
+    pages, scans = _text_layer(data)
+    return replace(laid_out(pages), scanned_pages=frozenset(index + 1 for index in scans))
 
 
 def printed_lines(data: bytes) -> list[list[Line]]:
     """Return each page's lines, without line numbers. A PDF with no usable text layer is an error."""
+    return _text_layer(data)[0]
+
+
+def _text_layer(data: bytes) -> tuple[list[list[Line]], list[int]]:
     try:
         with closing(pdfium.PdfDocument(data)) as pdf:
             if len(pdf) > MOST_PAGES:
@@ -36,7 +43,7 @@ def printed_lines(data: bytes) -> list[list[Line]]:
             raise DialError("is encrypted. Open it with its password and save a copy without one.") from error
         raise DialError("is damaged, or is not a PDF. Download or export it again.") from error
     _check_text_layer(pages, scans)
-    return pages
+    return with_ligatures(pages), scans
 
 
 def _pages(pdf: pdfium.PdfDocument) -> tuple[list[list[Line]], list[int]]:

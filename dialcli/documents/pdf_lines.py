@@ -4,6 +4,7 @@ import ctypes
 import re
 from contextlib import closing
 from dataclasses import replace
+from itertools import pairwise
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
@@ -19,8 +20,10 @@ _SHORTEST_RULE = 40
 def page_lines(page: pdfium.PdfPage, number: int) -> list[Line]:
     """Return a page's lines from the top down, without line numbers, and mark each that comes first under a rule."""
     with closing(page.get_textpage()) as text_page:
-        words = _without_line_numbers(list(page_words(text_page)))
-    lines = [line for row in _rows(words) if (line := _line(row, number)).text]
+        rows = _rows(_without_line_numbers(list(page_words(text_page, heed_clipping=number == 1))))
+        if number > 1 and _is_overprinted(rows):
+            rows = _rows(_without_line_numbers(list(page_words(text_page, heed_clipping=True))))
+    lines = [line for row in rows if (line := _line(row, number)).text]
     for left, baseline in _rules(page):
         below = next((index for index, line in enumerate(lines) if line.baseline > baseline), 0)
         # An underline lies close under its words.
@@ -31,6 +34,10 @@ def page_lines(page: pdfium.PdfPage, number: int) -> list[Line]:
         ):
             lines[below] = replace(lines[below], under_rule=True)
     return lines
+
+
+def _is_overprinted(rows: list[list[Word]]) -> bool:
+    return sum(word.right - after.left > word.size for row in rows for word, after in pairwise(row)) > 2
 
 
 def _without_line_numbers(words: list[Word]) -> list[Word]:

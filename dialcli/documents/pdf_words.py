@@ -10,8 +10,14 @@ from typing import NamedTuple
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
+from dialcli.documents.document import LOST
+from dialcli.documents.pdf_clipping import is_clipped
+
 # PDFium puts U+FFFE or U+0002 for a hyphen that ends a line. Digits stand apart, since they may be a footnote's mark.
 _PIECE = re.compile(r"\d+|[*\u2020\u2021]+|[^\s\d*\u2020\u2021\ufffe\x02]+[\ufffe\x02]?|[\ufffe\x02]")
+# A ligature with no letters comes as U+FFFE too, as its place in TeX's fonts, or as a private character.
+_TEX_OR_PRIVATE = r"[\x0b\x0c\x0e\x0f\x1b-\x1f\ue000-\uefff\uf100-\uf8ff]"
+_UNNAMED = re.compile(rf"\ufffe|{_TEX_OR_PRIVATE}(?:(?=[a-z])|(?<=[a-z].))")
 _BOLD_NAME = re.compile(rb"bold|black|demi|heavy|cmbx|-medi\b", re.IGNORECASE)
 _ITALIC_NAME = re.compile(rb"ital|oblique|-it\b|cmti", re.IGNORECASE)
 _ITALIC_FLAG, _BOLD_FLAG = 1 << 6, 1 << 18
@@ -31,9 +37,13 @@ class Word(NamedTuple):
     """A space comes before it."""
 
 
-def page_words(text_page: pdfium.PdfTextPage) -> Iterator[Word]:
-    """Yield a page's words in the file's order. Text at an angle to the rest, such as a watermark, is left out."""
-    handle, text = text_page.raw, _characters(text_page)
+def page_words(text_page: pdfium.PdfTextPage, *, heed_clipping: bool = False) -> Iterator[Word]:
+    """Yield a page's words in the file's order. Text at an angle to the rest, such as a watermark, is left out.
+
+    With `heed_clipping`, which is slow, so is text that is cut away.
+    """
+    handle = text_page.raw
+    text = _UNNAMED.sub(lambda found: _hyphen_or_lost(handle, found), _characters(text_page))
     pieces = list(_PIECE.finditer(text))
     if not pieces:
         return
@@ -44,7 +54,7 @@ def page_words(text_page: pdfium.PdfTextPage) -> Iterator[Word]:
         first, end = piece.span()
         raw.FPDFText_GetMatrix(handle, first, matrix)
         a, b = matrix.a, matrix.b
-        if a * across + b * up <= 0.98 * math.hypot(a, b):
+        if a * across + b * up <= 0.98 * math.hypot(a, b) or (heed_clipping and is_clipped(handle, first)):
             continue
         raw.FPDFText_GetCharOrigin(handle, first, x, y)
         raw.FPDFText_GetLooseCharBox(handle, end - 1, box)
@@ -66,7 +76,11 @@ def _characters(text_page: pdfium.PdfTextPage) -> str:
     if len(text) == count:
         return text
     codes = (raw.FPDFText_GetUnicode(text_page.raw, index) for index in range(count))
-    return "".join(chr(code) if code <= 0x10FFFF else "\ufffd" for code in codes)
+    return "".join(chr(code) if 0 < code <= 0x10FFFF else LOST for code in codes)
+
+
+def _hyphen_or_lost(handle: object, found: re.Match[str]) -> str:
+    return found[0] if found[0] == "\ufffe" and raw.FPDFText_GetUnicode(handle, found.start()) else LOST
 
 
 def _direction(handle: object, samples: list[int]) -> tuple[int, int]:

@@ -1,10 +1,12 @@
-"""Reads plain text, in which a form feed ends a page."""
+"""Reads plain text."""
 
 import re
 
 from dialcli.documents.document import Document, Line, cleaned
 from dialcli.documents.furniture import FEWEST_LINE_NUMBERS
 from dialcli.documents.paragraphs import laid_out
+from dialcli.documents.plain_pages import text_pages
+from dialcli.documents.stray_spaces import without_stray_spaces
 
 _CHARACTERS_IN_AN_EM = 2
 _LINE_NUMBER = re.compile(r"\s{0,12}(\d{1,2})(?=\s|$)")
@@ -15,7 +17,7 @@ _WIDE_GAP = re.compile(r"\s{4,}")
 
 def read_plain(text: str) -> Document:
     """Return plain text's paragraphs, joining its lines only if they seem to have been wrapped."""
-    pages = [_lines(page, number) for number, page in enumerate(text.rstrip().split("\f"), 1)]
+    pages = [_lines(page, number) for number, page in enumerate(text_pages(without_stray_spaces(text.rstrip())), 1)]
     texts = [line.text for lines in pages for line in lines if len(line.text) > 30]
     # Lines that were wrapped seldom end where a sentence does.
     finished = sum(len(text) for text in texts if len(text) > 250 or _FINISHED.search(text[-12:]))

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 
 from dialcli.briefs.brief import Side
 from dialcli.briefs.casing import Casing
-from dialcli.briefs.cover_words import DOCKET, ROLE_WORDS, TITLE, VERSUS
+from dialcli.briefs.cover_words import DOCKET, ROLE_WORDS, TITLE, VERSUS, cells_of, is_prose
+from dialcli.briefs.motions import side_on_motion
 from dialcli.briefs.parties import first_name_in, parties_in
 from dialcli.briefs.sides import side_named
-from dialcli.documents.document import Paragraph, unmarked
+from dialcli.documents.document import Paragraph
 
-_COLUMN_GAP = re.compile(r"\t|(?:^|\s)[)\xa7:|](?=\s*$|\s+\D)")
+_ON_APPEAL = re.compile(r"(?i)\b(?:appell(?:ant|ee)|petitioner|respondent)s?\b")
 _IN_RE = re.compile(r"(?:in re:?|in the matter of:?) (.+)", re.IGNORECASE)
 _COUNSEL = re.compile(r"(?:\b(?:attorneys?|counsel) for (?!amic)|^side: )(.*)", re.IGNORECASE)
 _IN_ANY_NAME = {"the", "and", "for", "inc", "llc", "ltd", "corp", "company", "corporation"}
@@ -22,8 +23,8 @@ class Cover:
 
     def __init__(self, paragraphs: Sequence[Paragraph]) -> None:
         # Prose on the first page cites other cases.
-        rows = [line for paragraph in paragraphs if not _is_prose(paragraph) for line in paragraph.lines]
-        cells = [[unmarked(cell) for cell in _COLUMN_GAP.split(row)] for row in rows[:_MOST_LINES]]
+        rows = [line for paragraph in paragraphs if not is_prose(paragraph) for line in paragraph.lines]
+        cells = [cells_of(row) for row in rows[:_MOST_LINES]]
         self._lines = [cell for row in cells for cell in row if cell]
         # A trial court's caption has the docket and the title in a column to its right.
         self._right_column = [row[-1] for row in cells if len(row) > 1 and row[-1]]
@@ -41,26 +42,39 @@ class Cover:
         matter = next(filter(None, map(_IN_RE.match, self._lines)), None)
         return f"In re {casing.name(first_name_in(matter[1]))}" if matter else ""
 
-    def side(self) -> Side | None:
-        """Return the side that the brief argues for, by its title or else by whom its counsel acts for, or None."""
+    def title(self) -> str:
+        """Return the title of a brief or a motion, with the lines that it runs over, or an empty string."""
         for lines in (self._right_column, self._lines):
             for index, line in enumerate(lines):
                 if TITLE.search(line) and not re.match(r"(?i)on |appeal from", line):
-                    return self._side_of_title(_title(lines, index))
-        return self._side_of_counsel()
+                    return _title(lines, index)
+        return ""
 
-    def _side_of_title(self, title: str) -> Side | None:
-        if re.search(r"(?i)\bamic(?:us|i)\b", title):
-            supported = "".join(re.findall(r"(?i)\b(?:in support of|supporting|urging) (.*)", title))
-            if outcome := re.match(r"(?i)(affirmance)|reversal|vacatur", supported):
-                return "respondent" if outcome[1] else "petitioner"
-            return self._side_named_in(supported)
-        own_part = re.split(r"(?i)\b(?:opposition|response|reply) to\b", title)[0]
+    def is_on_appeal(self) -> bool:
+        """Tell whether the cover calls a party an appellant, an appellee, a petitioner or a respondent."""
+        return any(_ON_APPEAL.search(line) for line in self._lines)
+
+    def side(self) -> Side | None:
+        """Return the side that the brief argues for, by its title or else by whom its counsel acts for, or None."""
+        title = self.title()
+        on_motion = side_on_motion(title)
+        if on_motion and not self.is_on_appeal():
+            return on_motion
+        own_part, *answered = re.split(r"(?i)\b(?:opposition|response|reply) to\b", title)
         if side := self._side_named_in(own_part) or self._side_of_counsel():
             return side
+        if answered and (opponent := self._side_named_in(answered[0])):
+            return "petitioner" if opponent == "respondent" else "respondent"
         if re.search(r"(?i)brief in opposition", title):
             return "respondent"
-        return "petitioner" if re.match(r"(?i)petition for", title) else None
+        return "petitioner" if re.match(r"(?i)petition for", title) else on_motion
+
+    def side_supported(self) -> Side | None:
+        """Return the side that an amicus supports, or None."""
+        supported = "".join(re.findall(r"(?i)\b(?:in support of|supporting|urging) (.*)", self.title()))
+        if outcome := re.match(r"(?i)(affirmance)|reversal|vacatur|(neither|no party)", supported):
+            return None if outcome[2] else "respondent" if outcome[1] else "petitioner"
+        return (None if self.is_on_appeal() else side_on_motion(supported)) or self._side_named_in(supported)
 
     def _side_named_in(self, text: str) -> Side | None:
         if roles := ROLE_WORDS.search(text):
@@ -81,10 +95,6 @@ class Cover:
     def _side_of_counsel(self) -> Side | None:
         sides = {self._side_named_in(client) for line in self._lines for client in _COUNSEL.findall(line)} - {None}
         return sides.pop() if len(sides) == 1 else None
-
-
-def _is_prose(paragraph: Paragraph) -> bool:
-    return len(re.findall(r"\b[a-z]{3,}\b", paragraph.text)) > max(8, 0.45 * len(paragraph.text.split()))
 
 
 def _of_parties(row: list[str]) -> list[str]:

@@ -12,6 +12,7 @@ _POINT = re.compile(
 )
 _DECIMAL = re.compile(r"\d+(?:\.\d+)+\.? (?=[A-Z])|[IVX]+\.[A-Z]\.? ")
 _BARE_NUMERAL = re.compile(r"[IVX]{1,4}|[A-H]")
+_USUAL_RANKS = ("I.", "A.", "1.", "a.", "i.")
 _LONGEST, _LONGEST_UNMARKED = 80, 14
 
 
@@ -47,7 +48,8 @@ def is_heading(paragraph: Paragraph, previous: Paragraph | None, following: Para
     ):
         return False
     if paragraph.bold or in_capitals(words):
-        return bool(number or paragraph.bold or not re.search(r"\d.*[.)]$", words)) and not words.endswith(",")
+        cites = re.search(r"\d.*[.)]$", words) and len(re.findall(r"[A-Z]{3,}", words)) < 6
+        return bool(number or paragraph.bold or not cites) and not words.endswith(",")
     if words[0].islower() or words.endswith((",", ";", " and", " or")) or len(split_sentences(words)) > 1:
         return False
     finished = words.rstrip('\u201d\u2019"').endswith((".", "?", "!", ":"))
@@ -68,6 +70,7 @@ def is_heading(paragraph: Paragraph, previous: Paragraph | None, following: Para
 
 def placed(heading: Heading, above: list[Heading]) -> list[Heading]:
     """Return those of the headings above that this one stands under, and then itself."""
+    has_sibling = any(other.series == heading.series for other in above)
     for depth, other in enumerate(above):
         if heading.level and other.level and heading.level != other.level:
             outranks = heading.level < other.level
@@ -75,9 +78,17 @@ def placed(heading: Heading, above: list[Heading]) -> list[Heading]:
             outranks = True
         else:
             outranks = heading.series == other.series or (heading.series == "I." and other.series != "point")
+            outranks = outranks or (not has_sibling and _resumes_above(heading, other))
         if outranks:
             return [*above[:depth], heading]
     return [*above, heading]
+
+
+def _resumes_above(heading: Heading, other: Heading) -> bool:
+    """A "D." whose "C." went unseen still ranks above "1." and "a."."""
+    if heading.series not in _USUAL_RANKS or other.series not in _USUAL_RANKS or heading.number == heading.series:
+        return False
+    return _USUAL_RANKS.index(heading.series) < _USUAL_RANKS.index(other.series)
 
 
 def _is_numbered_heading(
@@ -88,7 +99,9 @@ def _is_numbered_heading(
         return paragraph.italic
     if paragraph.italic or in_title_case(words) or number[0].isupper():
         return True
-    in_list = following is None or bool(split_number(following.text)[0])
+    # An "i." after an "a." is no next item, but the first paragraph under it.
+    next_number = split_number(following.text)[0] if following else ""
+    in_list = following is None or (bool(next_number) and (next_number != "i." or number == "h."))
     return not in_list and (not finished or (paragraph.hanging and len(following.text) > 200 if following else False))
 
 

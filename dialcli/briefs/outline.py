@@ -1,14 +1,14 @@
 """Divides a brief into its parts, and those under their headings."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from dialcli.briefs.cover_words import TITLE, belongs_to_cover
+from dialcli.briefs.cover_words import TITLE, belongs_to_cover, is_prose
 from dialcli.briefs.headings import Heading, as_heading, is_heading, placed
 from dialcli.briefs.question import is_answer, is_question
 from dialcli.briefs.sentences import quotable_sentences
-from dialcli.briefs.titles import Role, role_of
+from dialcli.briefs.titles import Role, is_appendix_title, is_formality, role_of
 from dialcli.documents.document import LEADER, Paragraph, in_capitals
 
 _SIGNATURE = re.compile(r"(?:(?i:dated?:? .{0,30})?(?i:respectfully submitted)\b|(?:By: ?)?/?s/ ?[A-Z]|Dated: )")
@@ -27,12 +27,33 @@ class Division:
 
 
 def divisions(paragraphs: Sequence[Paragraph]) -> list[Division]:
-    """Divide the paragraphs at each title and heading, up to the conclusion or annex that follows the argument."""
+    """Divide the paragraphs at each title and heading, keeping none of those from the conclusion or annex on."""
     outline = _Outline(any(role_of(paragraph) == "argument" for paragraph in paragraphs))
     for index, paragraph in enumerate(paragraphs):
         if not outline.add(paragraph, paragraphs[index + 1 : index + 3]):
-            break
+            return [*outline.divisions[:-1], *_back_matter(paragraphs[index:])]
     return outline.divisions
+
+
+def _back_matter(paragraphs: Sequence[Paragraph]) -> Iterator[Division]:
+    """The conclusion and the certificates, and as an annex what comes on a page after the signature."""
+    role: Role = "conclusion"
+    signed = None
+    yield Division(role, [], paragraphs[0].page)
+    for paragraph in paragraphs:
+        if is_appendix_title(paragraph):
+            role, signed = "annex", None
+        elif role_of(paragraph) == "annex":
+            role, signed = "formal", paragraph.page
+        elif role != "annex" and _SIGNATURE.match(paragraph.plain):
+            signed = paragraph.page
+            continue
+        elif role != "annex" and signed and paragraph.page > signed and _is_surely_prose(paragraph):
+            yield Division("annex", [], signed + 1)
+            role = "annex"
+        else:
+            continue
+        yield Division(role, [], paragraph.page)
 
 
 class _Outline:
@@ -45,20 +66,28 @@ class _Outline:
     def add(self, paragraph: Paragraph, following: Sequence[Paragraph]) -> bool:
         """Returns whether the brief goes on. An appendix may have a "Background" and a "Discussion" of its own."""
         current, role = self.divisions[-1], role_of(paragraph)
-        if _is_entry(paragraph) or (current.role == "table" and any(map(_is_entry, following))):
+        if is_entry(paragraph) or (current.role == "table" and any(map(is_entry, following))):
             return True
         heading = as_heading(paragraph, current.headings)
         if _SIGNATURE.match(paragraph.plain):
             role = "annex"
         elif role and self._is_subheading(heading, role):
+            if role == "argument" and not current.headings:
+                # The title is only repeated.
+                return True
             within = role if role == "conclusion" else self._part()
             self._open(within, placed(heading, current.headings), paragraph)
             return True
         if role:
             self._title = heading
+            ends = self._argued and (role == "annex" or (role == "conclusion" and not heading.number))
+            role = "formal" if role == "annex" and not is_appendix_title(paragraph) and not self._has_body() else role
             self._open(role, [replace(heading, series="I.")] if role == "standard" else [], paragraph)
-            return not (self._argued and (role == "annex" or (role == "conclusion" and not heading.number)))
-        if self._is_heading(paragraph, heading, following):
+            return not ends
+        if self._is_unusual_title(paragraph, heading, following):
+            self._title = heading
+            self._open("formal" if is_formality(heading.text) else "unusual", [heading], paragraph)
+        elif self._is_heading(paragraph, heading, following):
             self._open_under(heading, paragraph)
         else:
             self._add_text(paragraph)
@@ -67,11 +96,35 @@ class _Outline:
     def _add_text(self, paragraph: Paragraph) -> None:
         current = self.divisions[-1]
         after_tables = current.role == "table" and (not current.headings or TITLE.search(current.headings[-1].text))
-        if after_tables and _is_prose(paragraph):
-            # A reply often opens without a title.
+        after_cover = current.role is None and self._argument_has_title
+        if (after_tables or after_cover) and _is_surely_prose(paragraph):
+            # A reply or a motion often opens without a title.
             self._open("summary" if self._argument_has_title else "argument", [], paragraph)
         self.divisions[-1].paragraphs.append(paragraph)
-        self._argued = self._argued or (current.role == "argument" and _is_prose(paragraph))
+        self._argued = self._argued or (current.role == "argument" and _is_surely_prose(paragraph))
+
+    def _has_body(self) -> bool:
+        return any(part.role in _BODY for part in self.divisions)
+
+    def _is_unusual_title(self, paragraph: Paragraph, heading: Heading, following: Sequence[Paragraph]) -> bool:
+        """It ranks with the titles and has prose under it, so it ends a part from which nothing is quoted."""
+        current, title = self.divisions[-1], self._title
+        if current.role not in (None, "table", "formal", "question") or not self._argument_has_title or not following:
+            return False
+        if belongs_to_cover(paragraph) or TITLE.match(heading.text) or not is_heading(paragraph, None, following[0]):
+            return False
+        if current.role == "question" and (is_question(paragraph) or is_answer(paragraph) or not current.paragraphs):
+            return False
+        if title and heading.level and title.level:
+            ranks = heading.level <= title.level
+        elif title and (heading.number or title.number):
+            ranks = heading.series == title.series
+        else:
+            ranks = bool(heading.level) or in_capitals(heading.text) or bool(title and heading.series == title.series)
+        under = following[-1] if is_heading(following[0], None, None) and not role_of(following[0]) else following[0]
+        # A cover's last line is no title of what comes overleaf.
+        overleaf = current.role is None and under.page != paragraph.page
+        return ranks and not overleaf and is_prose(under) and not is_entry(under) and any(quotable_sentences(under, {}))
 
     def _part(self) -> Role | None:
         """The role to go back to after a point's own conclusion."""
@@ -129,12 +182,12 @@ class _Outline:
         return heading.series in (self._title.series, "I.", "point")
 
 
-def _is_prose(paragraph: Paragraph) -> bool:
+def _is_surely_prose(paragraph: Paragraph) -> bool:
     """Tell whether a paragraph is surely prose, unlike an entry in a table that gives no pages."""
     return sum(len(sentence.text) > 30 for sentence in quotable_sentences(paragraph, {})) > 1
 
 
-def _is_entry(paragraph: Paragraph) -> bool:
+def is_entry(paragraph: Paragraph) -> bool:
     """Tell whether a paragraph is an entry of a table of contents or authorities."""
     last_line = paragraph.lines[-1] if paragraph.lines else ""
     return bool(LEADER.search(paragraph.text[-60:]) or (len(paragraph.text) < 400 and _TABBED_PAGE.search(last_line)))

@@ -9,11 +9,11 @@ from dialcli.briefs.sides import side_named
 
 _NOT_A_PARTY = re.compile(
     r"\bcourt\b|\bcircuit$|\bdivision$|^(?:for the |\w+ern )?district of (?!columbia,)|^in the$|^on |\bterm,? \d"
-    r"|^(?:appeal|writ|petition)\b|^(?:attorneys?|counsel) for|oral argument|\bdistrict$"
+    r"|^(?:appeal|writ|petition)\b|^(?:attorneys?|counsel) for|oral argument|\bdistrict$|^syllabus$|\ufffd"
     r"|^[\W_]*(?-i:[a-z])?$",
     re.IGNORECASE,
 )
-_COMPANY_FORM = r"(?:inc|l\.?l\.?[cp]|ltd|co|corp|l\.?p|n\.?a|p\.?c|s\.?a|plc|jr|sr)\b"
+_COMPANY_FORM = r"(?:inc|l\.? ?l\.? ?[cp]|ltd|co|corp|l\.? ?p|n\.? ?a|p\.? ?c|s\.? ?a|plc|jr|sr)\b"
 _AFTER_FIRST_PARTY = re.compile(rf",? et\.? (?:al|ux)\b|;|,(?! ?{_COMPANY_FORM})| \(| [dfa]/[bk]/a", re.IGNORECASE)
 _SMALL_WORD = re.compile(r"(?<![\w'\u2019-])(?!(?:of|the|and|for|on|in|ex|rel|de|la|van|von|re)\b)[a-z]{2,}")
 _MOST_LINES, _MOST_WORDS = 20, 14

@@ -33,6 +33,11 @@ QUESTIONS = [
 ]
 POINT = "The Harbor Act lets Veridia charge for every berth that Marlow has reserved, whether or not a ferry uses it"
 TEXT = "The text of the Act speaks of berths that are held, and says nothing at all about berths that are occupied."
+BLOCK = [
+    "A city may charge for any berth that is held.",
+    "The charge must be paid by the first day of the season.",
+    "No ferry is exempt from it.",
+]
 OUTLINE = [
     ("facts", ()),
     ("summary", ()),
@@ -67,6 +72,7 @@ class Fiction:
         assert (brief.side, brief.question) == ("petitioner", " ".join(QUESTIONS))
         assert [(section.part, section.headings) for section in brief.sections] == OUTLINE
         found = [sentence.text for section in brief.sections for sentence in section.sentences]
+        found = [text for text in found if text not in BLOCK]
         assert found == [text for text in self.prose if text in found]
         assert len(found) >= share * len(self.prose)
         return brief
@@ -155,11 +161,7 @@ def fiction():
         *paragraphs(1),
         ("subpoint", f"A. {TEXT}"),
         *paragraphs(3),
-        (
-            "quote",
-            "A city may charge for any berth that is held. The charge must be paid by the first day of the season. "
-            "No ferry is exempt from it.",
-        ),
+        ("quote", " ".join(BLOCK)),
         *paragraphs(2),
         ("subpoint", "B. History Points the Same Way"),
         *paragraphs(4),

@@ -6,6 +6,9 @@ from reportlab.lib.pdfencrypt import StandardEncryption
 from reportlab.pdfgen.canvas import Canvas
 
 from dialcli.briefs.reading import read_brief
+from dialcli.documents.document import LOST, Line
+from dialcli.documents.ligatures import with_ligatures
+from dialcli.documents.stray_spaces import without_stray_spaces
 
 
 def court_of_appeals(canvas, template):
@@ -113,3 +116,53 @@ def test_form_feeds_count_pages(written):
     pages = [f"\n{text}\n\n{number}\n" for number, text in enumerate(["The ferry paid.", "The city spent it."], 7)]
     (section,) = written("\f".join(pages), "fictional.txt").sections
     assert [(sentence.page, sentence.printed_page) for sentence in section.sentences] == [(1, "7"), (2, "8")]
+
+
+def test_block_quotations_are_kept(fiction, written):
+    sentences = [sentence.text for section in written(fiction.markdown()).sections for sentence in section.sentences]
+    assert "No ferry is exempt from it." in sentences
+
+
+@pytest.mark.parametrize("layout", ["\n{number}\n{text}\n", "{text}\n{number}\n\n"])
+def test_page_numbers_stand_for_form_feeds(written, layout):
+    words = ["one", "two", "three", "four", "five", "six"]
+    page = "that it held in year {0}. The ferry sailed in year {0} as it always had.\nIn year {0} it paid for the berth"
+    text = "".join(layout.format(number=number, text=page.format(word)) for number, word in enumerate(words, 2))
+    brief = written(text, "fictional.txt")
+    sailed = [one for section in brief.sections for one in section.sentences if "sailed" in one.text]
+    assert [(one.page, one.printed_page) for one in sailed] == [(page, str(page + 1)) for page in range(1, 7)]
+
+
+def test_stray_spaces_are_closed_only_where_they_abound():
+    loose = "The ferry , which attempted it , attempt ed a part of it , apart from the city \u2019s p art . "
+    assert without_stray_spaces(loose) == loose
+    closed = "The ferry, which attempted it, attempted a part of it, apart from the city\u2019s part. "
+    assert without_stray_spaces(loose * 4) == closed * 4
+
+
+@pytest.mark.parametrize(
+    "word", ["e|ff|ective", "O|ffi|ce", "Plainti|ff|s", "|fi|led", "con|fl|ict", "bene|fi|t", "a|ffi|rm", "speci|fi|c"]
+)
+def test_lost_ligatures(word):
+    before, ligature, after = word.split("|")
+    ((line,),) = with_ligatures([[Line(before + LOST + after, 1, 0, 0, 0, 12)]])
+    assert line.text == before + ligature + after
+
+
+def test_text_that_is_cut_away_is_not_read(tmp_path):
+    canvas = Canvas(str(tmp_path / "fictional.pdf"))
+    canvas.saveState()
+    window = canvas.beginPath()
+    window.rect(0, 0, 50, 50)
+    canvas.clipPath(window, stroke=0)
+    canvas.drawString(72, 700, "An older cover lies hidden under this one.")
+    canvas.restoreState()
+    canvas.drawString(72, 700, "The ferry paid for the berth.")
+    canvas.save()
+    (section,) = read_brief(tmp_path / "fictional.pdf").sections
+    assert [sentence.text for sentence in section.sentences] == ["The ferry paid for the berth."]
+
+
+def test_a_heading_whose_sibling_is_missing_keeps_its_rank(written):
+    brief = written("".join(f"## {title}\n\nThe ferry paid in full.\n\n" for title in ("1. Fee", "a. Text", "D. Tax")))
+    assert [section.headings for section in brief.sections] == [("Fee",), ("Fee", "Text"), ("Tax",)]

@@ -1,4 +1,4 @@
-"""The merits briefs in No. 16-1220."""
+"""The merits briefs in No. 16-1220, and filings in other cases."""
 
 import re
 import shutil
@@ -51,3 +51,32 @@ def test_another_extractor_finds_every_sentence_on_its_page(real):
 def test_its_text_has_the_same_outline(real, written):
     _, path, brief = real
     assert outline(written(pdftotext(path), "brief.txt")) == outline(brief)
+
+
+@pytest.mark.parametrize(
+    ("name", "cover", "heading", "unused"),
+    [
+        ("15-777-respondent.pdf", ("Apple Inc.", "15-777", "respondent", "brief"), "patent infringement", (74, 80)),
+        ("18-422-amicus.pdf", ("Common Cause", "18-422", "respondent", "amicus"), "limited in scope.", (2, 6)),
+        ("22-1165-opinion.pdf", ("Moab Partners, L. P.", "22-1165", None, "opinion"), "", (1, 3)),
+        (
+            "23-825-respondent.txt",
+            ("of America", "23-825", "respondent", "brief"),
+            "\u201cphysical force\u201d",
+            (3, 11),
+        ),
+        ("cafc-19-1081-amicus.pdf", ("v. United States", "19-1081", "petitioner", "amicus"), "PACER Fees", (3, 5)),
+    ],
+)
+def test_other_filings(data, name, cover, heading, unused):
+    if not (path := data / "more-briefs" / name).exists():
+        pytest.skip("DIALCLI_TEST_DATA holds no other filings")
+    brief = read_brief(path)
+    assert brief.caption.endswith(cover[0])
+    assert (brief.docket, brief.side, brief.role) == cover[1:]
+    assert unused in [(run.first, run.last) for run in brief.unused]
+    headings = [section.headings[-1] if section.headings else "" for section in brief.sections]
+    assert any(found.endswith(heading) for found in headings)
+    assert not any(re.match(r"Figure|Search maps", found) for found in headings)
+    prose = " ".join(sentence.text for section in brief.sections for sentence in section.sentences)
+    assert not re.search(r"\be-ective|O-ce|\ufffd", prose)

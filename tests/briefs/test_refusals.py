@@ -75,7 +75,8 @@ def test_no_usable_text_layer(tmp_path, pages, cause):
 
 
 def test_scanned_exhibits_do_no_harm(tmp_path):
-    assert read_brief(drawn(tmp_path / "fictional.pdf", [PROSE] * 5 + [""] * 9)).pages == 14
+    brief = read_brief(drawn(tmp_path / "fictional.pdf", [PROSE] * 5 + [""] * 9))
+    assert (brief.pages, [(run.first, run.last, run.reason) for run in brief.unused]) == (14, [(6, 14, "scanned")])
 
 
 def test_encrypted_and_cut_short(fiction, tmp_path):

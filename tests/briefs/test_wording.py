@@ -143,7 +143,7 @@ def test_markdown_notes_and_links(written):
     source = (
         "The *ferry* [paid](x.html) it.[^1] The city,[^b] too, paid.\n\n[^1]: This is a note.\n    It goes on here.\n"
     )
-    assert texts(written(source)) == ["The ferry paid it."]
+    assert texts(written(source)) == ["The ferry paid it.", "The city, too, paid."]
 
 
 @pytest.mark.parametrize("name", ["fictional.md", "fictional.txt"])

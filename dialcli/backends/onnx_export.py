@@ -1,15 +1,16 @@
-"""Exports to ONNX an encoder with its pooling inside, or a model of entailment."""
+"""Exports to ONNX an encoder with its pooling inside, a model of entailment, or a tagger."""
 
 import json
 import sys
 from pathlib import Path
 
 import onnx
+import peft
 import torch
 from huggingface_hub import try_to_load_from_cache
 from onnxruntime.quantization import QuantType, quantize_dynamic
 from sentence_transformers import SentenceTransformer
-from transformers import AutoModelForSequenceClassification, AutoTokenizer
+from transformers import AutoModelForSequenceClassification, AutoModelForTokenClassification, AutoTokenizer
 
 from dialcli.files import checksum
 
@@ -41,11 +42,25 @@ class _Entailment(torch.nn.Module):
         return self.model(input_ids=input_ids, attention_mask=attention_mask).logits[:, self.order]
 
 
+class _Tagger(torch.nn.Module):
+    def __init__(self, adapter: str) -> None:
+        super().__init__()
+        base = peft.PeftConfig.from_pretrained(adapter).base_model_name_or_path
+        shape = json.loads(Path(adapter, "shape.json").read_bytes())
+        plain = AutoModelForTokenClassification.from_pretrained(base, **shape, **_LOADING)
+        self.model = peft.PeftModel.from_pretrained(plain, adapter).merge_and_unload()
+        self.tokenizer, self.max_tokens = AutoTokenizer.from_pretrained(base), MAX_TOKENS
+
+    def forward(self, input_ids: torch.Tensor, attention_mask: torch.Tensor) -> torch.Tensor:
+        """Return the outputs, as [text, token, output]."""
+        return self.model(input_ids=input_ids, attention_mask=attention_mask).logits
+
+
 def export(kind: str, name: str, folder: Path, content: str) -> None:
     """Write `fp32.onnx`, `int8.onnx`, `tokenizer.json` and `encoder.json`. `content` is a folder's checksum."""
     folder.mkdir()
     try:
-        model = (_Encoder(name) if kind == "encoder" else _Entailment(name)).eval()
+        model = {"encoder": _Encoder, "entailment": _Entailment, "tagger": _Tagger}[kind](name).eval()
     except (OSError, ValueError) as error:
         sys.exit(str(error).splitlines()[0])
     sample = model.tokenizer(["A first sample to trace with.", "Another."], padding=True, return_tensors="pt")
@@ -61,7 +76,7 @@ def export(kind: str, name: str, folder: Path, content: str) -> None:
         graph, folder / "int8.onnx", ["MatMul"], per_channel=True, weight_type=QuantType.QInt8, reduce_range=True
     )
     model.tokenizer.backend_tokenizer.save(str(folder / "tokenizer.json"))
-    facts = {"max_tokens": model.max_tokens, "pad_id": model.tokenizer.pad_token_id, "width": model(*inputs).shape[1]}
+    facts = {"max_tokens": model.max_tokens, "pad_id": model.tokenizer.pad_token_id, "width": model(*inputs).shape[-1]}
     (folder / "encoder.json").write_text(json.dumps(facts | {"name": name, "checksum": content or _hub_checksum(name)}))
 
 

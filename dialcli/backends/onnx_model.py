@@ -23,7 +23,7 @@ from dialcli.errors import DialError
 from dialcli.files import checksum, digest, is_writable, lock_beside, staged
 from dialcli.settings import cache_folder
 
-Kind = Literal["encoder", "entailment"]
+Kind = Literal["encoder", "entailment", "tagger"]
 _EXPORT_VERSION = 2
 _TOKENS_A_BATCH = {"cpu": 512, "cuda": 8192}
 _LENGTH_STEP = 32
@@ -34,6 +34,7 @@ _REMEDIES = {
     "encoder": "Check the name and the network. Any sentence-transformers model or BERT serves, "
     "by hub name or as a folder.",
     "entailment": "Check the network, and try again.",
+    "tagger": "Check the network, and try again.",
 }
 
 

@@ -22,6 +22,8 @@ class Sentence:
     last_page: int | None = None
     """Where it ends, if that is on a later page."""
     last_printed_page: str | None = None
+    page_break: int = 0
+    """Where in the text that page begins."""
     in_block: bool = False
     """Whether it stands in a block quotation."""
     follows: bool = False
@@ -68,3 +70,5 @@ class Brief:
     role: DocumentRole = "brief"
     """As its cover suggests."""
     unused: tuple[UnusedPages, ...] = ()
+    names: frozenset[str] = frozenset()
+    """Its words that begin with a capital, those of its tables too."""

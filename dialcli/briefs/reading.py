@@ -1,5 +1,6 @@
 """Reads a brief, an opinion or a paper of the record from a file."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -61,6 +62,7 @@ def read_brief(path: Path, role: DocumentRole | None = None) -> Brief:
         sections,
         role,
         unused_pages(document, parts, sections),
+        frozenset(word for paragraph in document.paragraphs for word in re.findall(r"\b[A-Z]\w*", paragraph.plain)),
     )
 
 

@@ -78,7 +78,8 @@ def quotable_sentences(paragraph: Paragraph, printed_pages: Mapping[int, str]) -
         opens = _opens(whole) or (paragraph.quotation and index == 0 and not OPENING.match(whole))
         if opens and (leads_in or _closes(whole)) and _is_quotable(text):
             first = page + piece[: piece.find(marked)].count(PAGE_BREAK)
-            last = first + _page_breaks(marked, text)
+            breaks = _page_breaks(marked, text)
+            last = first + len(breaks)
             sentence = Sentence(
                 text,
                 first,
@@ -86,6 +87,7 @@ def quotable_sentences(paragraph: Paragraph, printed_pages: Mapping[int, str]) -
                 opens_paragraph=not kept,
                 last_page=last if last > first else None,
                 last_printed_page=printed_pages.get(last) if last > first else None,
+                page_break=breaks[-1] if breaks else 0,
                 in_block=paragraph.quotation,
                 follows=follows,
                 citation=whole[len(text) :].lstrip(",; "),
@@ -128,10 +130,11 @@ def _as_mark(number: re.Match[str]) -> str:
     return number["closers"] + NOTE_MARK if is_mark else number[0]
 
 
-def _page_breaks(marked: str, text: str) -> int:
-    """Count the page breaks within `text`, with which `marked` begins but for marks and spaces."""
+def _page_breaks(marked: str, text: str) -> list[int]:
+    """Return where in `text` each new page begins. `marked` begins with it, but for marks and spaces."""
     on_pages = [len(unmarked(part).replace(" ", "")) for part in marked.split(PAGE_BREAK)[:-1]]
-    return sum(end < len(text.replace(" ", "")) for end in accumulate(on_pages))
+    places = [place for place, letter in enumerate(text) if letter != " "]
+    return [places[end] for end in accumulate(on_pages) if end < len(places)]
 
 
 def _ends_sentence(text: str, gap: re.Match[str]) -> bool:

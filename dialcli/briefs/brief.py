@@ -8,6 +8,7 @@ Side = Literal["petitioner", "respondent"]
 Part = Literal["summary", "facts", "argument"]
 DocumentRole = Literal["brief", "reply", "amicus", "opinion", "authority", "record"]
 """An `opinion` is that of the court below, and an `authority` is one in another case."""
+ADVOCACY: tuple[DocumentRole, ...] = ("brief", "reply", "amicus")
 
 
 @dataclass(frozen=True)

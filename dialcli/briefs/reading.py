@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from dialcli.briefs.brief import Brief, DocumentRole, Part, Section, Side
+from dialcli.briefs.brief import ADVOCACY, Brief, DocumentRole, Part, Section, Side
 from dialcli.briefs.casing import Casing
 from dialcli.briefs.cover import Cover
 from dialcli.briefs.cover_words import belongs_to_cover
@@ -28,7 +28,6 @@ _PARTS: dict[Role | None, Part] = {
     "argument": "argument",
     "unusual": "argument",
 }
-_ADVOCACY = ("brief", "reply", "amicus")
 
 
 def read_brief(path: Path, role: DocumentRole | None = None) -> Brief:
@@ -40,15 +39,15 @@ def read_brief(path: Path, role: DocumentRole | None = None) -> Brief:
     parts = divisions(document.paragraphs)
     cover = Cover(parts[0].paragraphs)
     role = role or guessed_role(document.paragraphs, cover.title())
-    if role not in _ADVOCACY:
+    if role not in ADVOCACY:
         parts = (record_divisions if role == "record" else opinion_divisions)(document.paragraphs)
         cover = Cover(parts[0].paragraphs)
     casing = Casing(paragraph.plain for part in parts[1:] or parts for paragraph in part.paragraphs)
     questions, after_question = _questions(parts)
-    if role in _ADVOCACY and not any(part.role == "argument" for part in parts):
+    if role in ADVOCACY and not any(part.role == "argument" for part in parts):
         # Notes have prose where a brief has only its cover, or nothing more.
         parts[:0] = [Division("unusual", [], part.page, part.paragraphs) for part in (parts[0], after_question)]
-    sections = tuple(_sections(parts, document, casing)) or (_jotted(document) if role in _ADVOCACY else ())
+    sections = tuple(_sections(parts, document, casing)) or (_jotted(document) if role in ADVOCACY else ())
     if not sections:
         raise DialError(f"{path} holds no argument in whole sentences. Check that it is the brief, and not an exhibit.")
     question = " ".join(map(casing.heading, questions))
@@ -69,7 +68,7 @@ def read_brief(path: Path, role: DocumentRole | None = None) -> Brief:
 def _side(role: DocumentRole, cover: Cover, path: Path, sections: tuple[Section, ...]) -> Side | None:
     if role == "amicus":
         return cover.side_supported()
-    if role not in _ADVOCACY:
+    if role not in ADVOCACY:
         return None
     if (side := cover.side()) or cover.is_on_appeal():
         return side

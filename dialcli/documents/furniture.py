@@ -2,15 +2,20 @@
 
 import re
 from collections import Counter, defaultdict
+from itertools import pairwise
 
-from dialcli.documents.document import NOTE_MARK, Line
+from dialcli.documents.document import NOTE_MARK, Line, in_capitals
 from dialcli.documents.numerals import ROMAN
 
 FEWEST_LINE_NUMBERS = 12
 _EDGE = 4
+_NEARBY = 4
+"""Pages each way, enough for three of a header that only every other page has."""
 _STAMP = re.compile(
     r"^(?:USCA\w* |Appellate |Appeal: )?Case\b[:# ]*\d.*\b(?:Doc(?:ument)?|Page|DktEntry|Filed|ECF)\b"
-    r"|^USCA\w* (?:Case|Appeal)\b|\bPage ?ID\b[ #:.]*\d|^NYSCEF DOC|^FILED: .* CLERK|\bDate Filed: \d|^Document: \d",
+    r"|^USCA\w* (?:Case|Appeal)\b|^NYSCEF DOC|^FILED: .* CLERK|\bDate Filed: \d|^Document: \d"
+    # Briefs also cite the record by its "Page ID", and such a line is text.
+    r"|(?:^(?:of )?(?:\d+\s+)?|\b(?:Page:? \d+ of \d+|Filed:? [\d/]+)\s+)Page ?ID\b[ #:.]*\d+$",
 )
 _OPINION_HEAD = re.compile(
     r"Cite as: .*|Syllabus|Per Curiam|Opinion of (?:the Court|[A-Z]\w+, .*J\.)"
@@ -58,22 +63,39 @@ def _page_numbers(lines: list[Line], trusted: dict[Line, str]) -> list[Line]:
 
 
 def _running(pages: list[list[Line]]) -> set[Line]:
-    """Lines that recur at the very edge of several pages, or near the edge of most."""
+    """Lines that recur at the very edge of several pages, or near the edge of most.
+
+    Text may recur there by chance, as a citation does, and to drop it would splice the lines on either side. So a line
+    must also keep to one edge from page to page, and be rarer in the middle of pages than at their edges.
+    """
     recurrences = Counter(shape for lines in pages for shape in {_shape(line) for line in _edges(lines)})
+    in_the_middle = Counter(_shape(line) for lines in pages for line in lines[_EDGE:-_EDGE])
     needed = 2 if len(pages) <= 4 else min(max(3, len(pages) // 4), 8)
     running = set()
-    for lines in pages:
-        for inwards in (lines[:_EDGE], lines[::-1][:_EDGE]):
+    for side in (pages, [lines[::-1] for lines in pages]):
+        shapes = [{_shape(line) for line in inwards[:_EDGE]} for inwards in side]
+        for index, inwards in enumerate(side):
             outermost = True
-            for line in inwards:
+            for depth, line in enumerate(inwards[:_EDGE]):
                 if _ALONE.fullmatch(line.text):
                     continue
-                count = 0 if line.text.startswith(NOTE_MARK) else recurrences[_shape(line)]
+                shape = _shape(line)
+                count = 0 if line.text.startswith(NOTE_MARK) else recurrences[shape]
+                nearby = sum(shape in others for others in shapes[max(0, index - _NEARBY) : index + _NEARBY + 1])
+                runs = count > in_the_middle[shape] and nearby >= (3 if _is_in_text(line, inwards[depth + 1 :]) else 2)
                 # Each opinion in a case has its own running head, however short it is.
-                outermost = outermost and count >= (2 if _OPINION_HEAD.fullmatch(line.text) else needed)
-                if outermost or count > max(4, len(pages) / 2):
+                heads_opinion = count >= 2 and _OPINION_HEAD.fullmatch(line.text) is not None
+                outermost = outermost and (heads_opinion or (runs and count >= needed))
+                if outermost or (runs and count > max(4, len(pages) / 2)):
                     running.add(line)
     return running
+
+
+def _is_in_text(line: Line, inwards: list[Line]) -> bool:
+    """It is not in capitals, and has the size and the spacing of the lines further in."""
+    steps = [abs(one.baseline - other.baseline) for one, other in pairwise([line, *inwards[:_EDGE]])]
+    same_size = all(abs(line.size - other.size) < 0.05 * line.size for other in inwards[:_EDGE])
+    return same_size and not in_capitals(line.text) and len(steps) > 1 and max(steps[:2]) < 1.25 * min(steps[1:])
 
 
 def _shape(line: Line) -> str:

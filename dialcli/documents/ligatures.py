@@ -6,10 +6,10 @@ from dataclasses import replace
 from dialcli.documents.document import LOST, Line
 
 _WORD = re.compile(rf"[A-Za-z{LOST}]+")
-_LIGATURES = ("ffi", "ffl", "ff", "fi", "fl", "ti", "tt", "ft", "Th")
+_LIGATURES = ("ffi", "ffl", "ff", "fi", "fl", "ti", "tt", "ft")
 # Parts of the words in which each ligature is usual. A space stands for a word's edge.
 _USUAL = re.compile(
-    r"offic|uffic|effic|diffic|affi[dlnrx]|traffic|suffix|[a-z]ffing|baffl|affl[iu]|[ui]ffle|offline"
+    r"offic|uffic|effic|diffic|affi[dlnrx]|traffic|suffix|[a-z]ffing|baffl|affl[iu]|(?:[hmrc]u|[nh]i)ffle|offline"
     r"|eff[eou]|diff[eu]|aff[aeor]|off[es ]|suff[eor]|(?:t|r|l|st)iffs? |staff|[cbtl]uff|uff[a-z]*ed|coffe"
     r"| (?:un|re|pre|mis)?fi(?:[cdeflnrstvx]|gu|at|b)|[a-z]ifi[ace]|efi[cnt]|[no]fi[dlnrst]|sfi[ce]|lfi[ls]|bfi|efi[ae]"
     r"| fl[aeiouy]|[ne]fl[aeiou]|[it]fl[eiy]|erfl[ou]"
@@ -34,7 +34,8 @@ def _mended(word: str, known: set[str]) -> str:
     before, after = word.split(LOST)
     if (before + after).isupper() and word != f"O{LOST}":
         return word
-    for ligature in _LIGATURES:
+    # "Th" only begins a word. Within one, it would make "other" of "offer".
+    for ligature in _LIGATURES if before else (*_LIGATURES, "Th"):
         if (before + ligature + after).lower() in known:
             return before + ligature + after
     start = len(before) + 1

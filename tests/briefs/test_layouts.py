@@ -35,11 +35,14 @@ def pleading_paper(canvas, template):
 @pytest.mark.parametrize(("leading", "indent"), [(28, 36), (17, 18), (17, 0)])
 def test_pdf(fiction, tmp_path, decorate, bold, leading, indent):
     path = fiction.pdf(tmp_path / "fictional.pdf", leading, bold, indent, decorate)
-    brief = fiction.check(path, share=0.88)
+    brief = fiction.check(path, share=0.98)
     pages = [" ".join(page.get_textpage().get_text_range().split()) for page in pypdfium2.PdfDocument(path)]
     assert (brief.file, brief.pages) == ("fictional.pdf", len(pages))
     for sentence in (sentence for section in brief.sections for sentence in section.sentences):
-        assert sentence.text in pages[sentence.page - 1]
+        last_page = sentence.last_page or sentence.page
+        assert sentence.text[: sentence.page_break].strip() in pages[sentence.page - 1]
+        assert sentence.text[sentence.page_break :] in pages[last_page - 1]
+        assert sentence.last_printed_page == (str(last_page - 2) if sentence.last_page else None)
         assert sentence.printed_page == str(sentence.page - 2)
 
 
@@ -48,7 +51,7 @@ def test_a_stamp_is_no_printed_page_and_an_owner_password_no_obstacle(fiction, t
         canvas.drawString(90, 770, f"Case 1:30-cv-00012 Document 9 Filed 03/04/31 Page {template.page} of 12")
 
     locked = StandardEncryption("", ownerPassword="fictional", canCopy=0)
-    brief = fiction.check(fiction.pdf(tmp_path / "fictional.pdf", decorate=stamp, encrypt=locked), share=0.88)
+    brief = fiction.check(fiction.pdf(tmp_path / "fictional.pdf", decorate=stamp, encrypt=locked), share=0.98)
     assert {section.printed_page for section in brief.sections} == {None}
 
 
@@ -106,10 +109,14 @@ def test_footnotes_and_page_breaks(tmp_path, note_size):
     (section,) = read_brief(tmp_path / "fictional.pdf").sections
     assert [(sentence.text, sentence.page) for sentence in section.sentences] == [
         ("The ferry held its berth for the whole season.", 1),
+        ("The city, which had warned it, sent a bill in the autumn.", 1),
         ("The interpretation that the ferry offers for that bill is quite ill-founded.", 1),
         ("No other interpretation was ever offered to the court below.", 1),
+        ("This sentence begins on the first page and so it must end on the second.", 1),
         ("The last sentence stands on the second page, and is whole.", 2),
     ]
+    crossing = section.sentences[-2]
+    assert (crossing.last_page, crossing.text[crossing.page_break :]) == (2, "end on the second.")
 
 
 def test_form_feeds_count_pages(written):
@@ -147,6 +154,13 @@ def test_lost_ligatures(word):
     before, ligature, after = word.split("|")
     ((line,),) = with_ligatures([[Line(before + LOST + after, 1, 0, 0, 0, 12)]])
     assert line.text == before + ligature + after
+
+
+def test_a_lost_ligature_makes_no_other_word():
+    text = "The other ferries offer different berths, suffer, and shuffle."
+    lost = text.replace("ffl", LOST).replace("ff", LOST)
+    ((line,),) = with_ligatures([[Line(lost, 1, 0, 0, 0, 12)]])
+    assert line.text == text
 
 
 def test_text_that_is_cut_away_is_not_read(tmp_path):

@@ -23,6 +23,10 @@ def pdftotext(path):
     return subprocess.run(["pdftotext", "-layout", path, "-"], capture_output=True, check=True).stdout.decode()
 
 
+def letters(text):
+    return "".join(filter(str.isalpha, text))
+
+
 def outline(brief):
     return [(section.part, section.headings, section.page, section.printed_page) for section in brief.sections]
 
@@ -44,8 +48,11 @@ def test_another_extractor_finds_every_sentence_on_its_page(real):
     sentences = [sentence for section in brief.sections for sentence in section.sentences]
     assert len(sentences) > 250
     for sentence in sentences:
-        assert re.sub(r"[\s-]", "", sentence.text) in re.sub(r"[\s-]", "", pages[sentence.page - 1])
-        assert pages[sentence.page - 1].split()[0] == sentence.printed_page
+        first, last = pages[sentence.page - 1], pages[(sentence.last_page or sentence.page) - 1]
+        for text, page in ((sentence.text[: sentence.page_break], first), (sentence.text[sentence.page_break :], last)):
+            assert letters(text) in letters(page)
+        assert first.split()[0] == sentence.printed_page
+        assert last.split()[0] == (sentence.last_printed_page or sentence.printed_page)
 
 
 def test_its_text_has_the_same_outline(real, written):

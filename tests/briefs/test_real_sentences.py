@@ -20,15 +20,31 @@ FILES = [
 ]
 
 
+def test_every_real_pdf_is_listed(data):
+    found = [path for folder in ("briefs", "more-briefs") for path in (data / folder).glob("*.pdf")]
+    assert {path.relative_to(data).as_posix() for path in found} <= set(FILES)
+
+
 def letters(text):
     return "".join(filter(str.isalpha, re.sub("[\ufb00-\ufb06]", lambda found: found[0].casefold(), text)))
 
 
-def stands_on(text, pages):
-    if len(pages) == 1:
-        return text in pages[0]
+def place(text, page):
+    """Where the text's letters begin on the page, or None. One file's font gives no letters for "ff" and "ffi"."""
+    if letters(text) in page:
+        return page.index(letters(text))
+    found = re.search(re.sub("ffi?", r"(?:\g<0>)?", letters(text)), page)
+    return found and found.start()
+
+
+def stands_on(sentence, pages):
+    first = pages[sentence.page - 1]
+    if sentence.last_page is None:
+        return sentence.page_break == 0 and place(sentence.text, first) is not None
+    head, tail = sentence.text[: sentence.page_break], sentence.text[sentence.page_break :]
+    resumes = place(tail, pages[sentence.last_page - 1])
     # Only a running header may stand above the tail, or a line has been lost.
-    return any(text[:cut] in pages[0] and 0 <= pages[-1].find(text[cut:]) < 80 for cut in range(len(text) + 1))
+    return bool(head and tail) and place(head, first) is not None and resumes is not None and resumes < 80
 
 
 @pytest.mark.parametrize("name", FILES)
@@ -40,7 +56,6 @@ def test_every_sentence_stands_on_its_pages(data, name):
     sentences = [sentence for section in read_brief(data / name).sections for sentence in section.sentences]
     assert len(sentences) > 50
     assert any(sentence.last_page for sentence in sentences)
-    astray = [s for s in sentences if not stands_on(letters(s.text), pages[s.page - 1 : s.last_page or s.page])]
-    assert astray == []
+    assert [sentence for sentence in sentences if not stands_on(sentence, pages)] == []
     for sentence in sentences:
         assert all(run.strip() in sentence.text for run in spoken(sentence.text).split("\u2026"))

@@ -26,7 +26,7 @@ def test_changes_are_accepted_and_notes_left_out(from_xml):
         + f"{run(' in full.')}{NOTE}{run(' The city,')}{NOTE}{run(' however, sued it.')}",
         prepare=lambda file, parse: file.add_comment(file.paragraphs[0].runs[0], "We should concede this point."),
     )
-    assert quoted(brief) == [("The ferry always paid in full.", 1, None)]
+    assert quoted(brief) == [("The ferry always paid in full.", 1, None), ("The city, however, sued it.", 1, None)]
 
 
 @pytest.mark.parametrize("numbered", [True, False])
@@ -42,8 +42,15 @@ def test_pages(from_xml, numbered):
         prepare=prepare,
     )
     assert brief.pages == 3
-    texts = ["The ferry paid.", "The city spent it.", "Nobody kept a receipt."]
-    assert quoted(brief) == [(text, page, str(page + 4) if numbered else None) for page, text in enumerate(texts, 1)]
+    texts = [
+        ("The ferry paid.", 1),
+        ("This one runs over the page.", 1),
+        ("The city spent it.", 2),
+        ("Nobody kept a receipt.", 3),
+    ]
+    assert quoted(brief) == [(text, page, str(page + 4) if numbered else None) for text, page in texts]
+    crossing = brief.sections[0].sentences[1]
+    assert (crossing.last_page, crossing.text[crossing.page_break :]) == (2, "over the page.")
 
 
 def test_automatic_numbers_nest_bold_headings(from_xml):

@@ -11,9 +11,10 @@ from dialcli import progress
 from dialcli.errors import DialError
 from dialcli.files import digest
 
+WAITING = "Waiting for the server"
+SECONDS_A_LOOK = 0.2
 _REPLY_SHARE = 0.25
 _NEGLIGIBLE = 1e-4
-_SECONDS_A_LOOK = 0.2
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 
@@ -165,9 +166,9 @@ def in_threads(
         results, given = (pool.imap if in_order else pool.imap_unordered)(work, items), 0
         while given < len(items):
             try:
-                result = results.next(_SECONDS_A_LOOK)
+                result = results.next(SECONDS_A_LOOK)
             except multiprocessing.TimeoutError:
-                progress.doing("Waiting for the server")
+                progress.doing(WAITING)
             else:
                 given += 1
                 yield result

@@ -2,7 +2,8 @@
 
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import asdict
 from typing import Annotated, Any
 
@@ -10,6 +11,7 @@ import msgspec
 
 from dialcli import progress
 from dialcli.backends.llm import (
+    WAITING,
     CannotScore,
     Message,
     Refused,
@@ -29,8 +31,12 @@ _BYTES_A_TOKEN = 3
 """English has more, so this errs towards a shorter prompt. The protocol cannot count."""
 _TOKENS_AROUND_A_MESSAGE = 12
 _MOST_ALTERNATIVES = 20
+_CHAT = "/chat/completions"
 _PIECE = re.compile(r"\s*\w+|\s*[^\w\s]|\s")
+_OPEN_PIECE = re.compile(r"\s*\w*\Z")
+"""The text that follows may still lengthen this end of a reply into another piece."""
 _THINKING = re.compile(r"\s*(?:<think|\[THINK\]|<\|channel|<seed:think>)")
+_MAYBE_THINKING = re.compile(r"\s*[<\[].{0,10}")
 _NO_REASONING: dict[str, dict[str, Any]] = {
     "llamacpp": {"chat_template_kwargs": {"enable_thinking": False}},
     "vllm": {"chat_template_kwargs": {"enable_thinking": False}},
@@ -69,10 +75,22 @@ class _Completion(msgspec.Struct):
     usage: _Usage | None = None
 
 
+class _Step(msgspec.Struct):
+    delta: _Said | None = None
+    message: _Said | None = None
+    """A server that does not stream gives the whole reply here."""
+    finish_reason: str | None = None
+
+
+class _Chunk(msgspec.Struct):
+    choices: list[_Step]
+
+
 class Server:
     """This language model sends its prompts to a server that speaks OpenAI's chat protocol."""
 
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, *, streams: bool = False) -> None:
+        self._streams = streams
         self._model = Served.at(url)
         self._client = self._model.client
         progress.note(self._model.destination.notice)
@@ -102,7 +120,10 @@ class Server:
         """Return one reply for each sample, opener included, with a request for each.
 
         The protocol's `n` is never used: each sample has its own seed and opener, and Ollama has no `n`.
+        If the model `streams`, a single reply is given to `finished` as it grows, and again while it does not.
         """
+        if self._streams and len(samples) == 1:
+            return [self._streamed(Request(messages, samples[0]), sampling, finished)]
         return self.complete_each([Request(messages, each) for each in samples], sampling, finished)
 
     def complete_each(
@@ -146,21 +167,55 @@ class Server:
         )
 
     def _reply(self, request: Request, sampling: Sampling) -> str:
+        return self._text(self._complete(*self._asking(request, sampling)).choices[0].message, request.sample.opener)
+
+    def _streamed(self, request: Request, sampling: Sampling, finished: Callable[[str], bool]) -> str:
+        """Return what `complete_each` would, and hang up as soon as that is known."""
+        body, opener, seen = self._body(*self._asking(request, sampling)), request.sample.opener, ""
+        with closing(self._client.stream(_CHAT, _Chunk, body)) as chunks:
+            for reply, settled in self._growing(chunks, opener):
+                fresh = [reply[:end] for end in _ends(reply, opener) if len(seen) < end <= settled]
+                # An app cancels from within a report, so one is due even with nothing new. It keeps the draft shown.
+                if not (fresh or seen):
+                    progress.doing(WAITING)
+                    continue
+                for text in fresh or [seen]:
+                    if finished(text):
+                        return text
+                seen = text
+        return reply
+
+    def _growing(self, chunks: Iterator[_Chunk | None], opener: str) -> Iterator[tuple[str, int]]:
+        """Yield the reply so far after each chunk, with the length up to which no later chunk can change its pieces."""
+        content = thought = ""
+        for chunk in chunks:
+            step = chunk.choices[0] if chunk and chunk.choices else _Step()
+            said = step.message or step.delta or _Said()
+            content += said.content or ""
+            thought += said.reasoning or said.reasoning_content or ""
+            if step.message or step.finish_reason:
+                break
+            reply = self._text(_Said(content), opener)
+            is_unclear = opener.startswith(content) or _MAYBE_THINKING.fullmatch(content)
+            yield reply, 0 if is_unclear else len(_OPEN_PIECE.sub("", reply))
+        reply = self._text(_Said(content, thought), opener)
+        yield reply, len(reply)
+
+    def _asking(self, request: Request, sampling: Sampling) -> tuple[list[Message], dict[str, Any]]:
         messages, opener = list(request.messages), request.sample.opener
         asked = asdict(sampling) | {"seed": request.sample.seed % 2**31}
         if opener and self._continues:
-            text = self._text([*messages, Message("assistant", opener)], asked | _GOING_ON)
-            # llama-server repeats the beginning, and the others do not.
-            return opener + text.removeprefix(opener)
+            return [*messages, Message("assistant", opener)], asked | _GOING_ON
         if opener:
             last = messages.pop()
             messages.append(Message(last.role, f"{last.content}\n\nBegin with the words: {opener}"))
-        return self._text(messages, asked)
+        return messages, asked
 
-    def _text(self, messages: Sequence[Message], asked: dict[str, Any]) -> str:
-        said = self._complete(messages, asked).choices[0].message
+    def _text(self, said: _Said, opener: str) -> str:
         self._refuse_reasoning(said)
-        return said.content or ""
+        text = said.content or ""
+        # llama-server repeats the beginning, and the others do not.
+        return opener + text.removeprefix(opener) if self._continues else text
 
     def _refuse_reasoning(self, said: _Said, *tokens: str) -> None:
         """Raise if the model reasons. A server may give that apart, as part of the reply, or only among the tokens."""
@@ -169,10 +224,12 @@ class Server:
             raise DialError(f"{self._model.id} spends its tokens on reasoning. Turn that off, or serve another model.")
 
     def _complete(self, messages: Sequence[Message], asked: dict[str, Any]) -> _Completion:
+        return self._client.ask(_CHAT, _Completion, self._body(messages, asked))
+
+    def _body(self, messages: Sequence[Message], asked: dict[str, Any]) -> dict[str, Any]:
         # Always folded, since a template that drops a later system message does so in silence.
         sent = list(map(asdict, folded(messages, keeps_first=self._takes_system)))
-        body = {"model": self._model.id, "messages": sent} | _NO_REASONING.get(self._model.kind, {}) | asked
-        return self._client.ask("/chat/completions", _Completion, body)
+        return {"model": self._model.id, "messages": sent} | _NO_REASONING.get(self._model.kind, {}) | asked
 
     def _goes_on_with_a_reply(self) -> bool:
         """Told from the prompt's length: a server that closes the prefill adds the marks of a new one."""
@@ -195,5 +252,8 @@ class Server:
 
 def _until(finished: Callable[[str], bool], reply: str, opener: str) -> str:
     """Cut the reply where a local model would have stopped."""
-    ends = (piece.end() for piece in _PIECE.finditer(reply, len(opener) if reply.startswith(opener) else 0))
-    return reply[: next((end for end in ends if finished(reply[:end])), None)]
+    return reply[: next((end for end in _ends(reply, opener) if finished(reply[:end])), None)]
+
+
+def _ends(reply: str, opener: str) -> Iterator[int]:
+    return (piece.end() for piece in _PIECE.finditer(reply, len(opener) if reply.startswith(opener) else 0))

@@ -43,11 +43,15 @@ class StreamingLlm:
 
 
 def _watching(label: str, replies: int, sampling: Sampling, finished: Callable[[str], bool]) -> Callable[[str], bool]:
+    """Report once for each token, under the label that `finished` sets if it sets one."""
     tokens = itertools.count(1)
 
     def watch(text: str) -> bool:
-        progress.doing(label, next(tokens) / (_USUAL_SHARE * replies * sampling.max_tokens))
-        return finished(text)
+        labels = [label]
+        with progress.shown_by(lambda said, _: labels.append(said)):
+            is_finished = finished(text)
+        progress.doing(labels[-1], next(tokens) / (_USUAL_SHARE * replies * sampling.max_tokens))
+        return is_finished
 
     progress.doing(label)
     return watch

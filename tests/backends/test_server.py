@@ -23,8 +23,13 @@ from dialcli.backends.served import destination_of
 from dialcli.backends.server import Server
 from dialcli.demo import FICTIONAL_ARGUMENTS
 from dialcli.errors import DialError
+from dialcli.rehearsal.streaming import StreamingLlm
 
 ASKED = [Message("user", "Ask about the boat.")]
+
+
+def event(text, field="content", **more):
+    return "data: " + json.dumps({"choices": [{"delta": {field: text}} | more]})
 
 
 class Mock(http.server.BaseHTTPRequestHandler):
@@ -42,6 +47,19 @@ class Mock(http.server.BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(json.dumps(body).encode())
 
+    def stream(self, lines):
+        """Sends each line in two chunks. At None it falls silent until the client hangs up."""
+        self.send_response(200)
+        self.send_header("Content-Type", "text/event-stream")
+        self.send_header("Transfer-Encoding", "chunked")
+        self.end_headers()
+        for line in lines:
+            if line is None:
+                self.rfile.read(1)
+                return self.server.hung_up.set()
+            for part in (line[:9], f"{line[9:]}\r\n\r\n"):
+                self.wfile.write(f"{len(part):x}\r\n{part}\r\n".encode())
+
     def do_GET(self):
         mock = self.server
         if self.path == "/v1/models":
@@ -57,8 +75,12 @@ class Mock(http.server.BaseHTTPRequestHandler):
             status, headers = mock.troubles.pop(0)
             return self.reply(status, {"error": f"bad {self.headers['Authorization']}"}, **headers)
         mock.wait()
+        if body.get("stream") and mock.events:
+            return self.stream(mock.events)
         begun = body["messages"][-1]["content"] if body["messages"][-1]["role"] == "assistant" else ""
         text = f"{begun * (mock.kind == 'llamacpp')} boat {body.get('seed')}? And more."
+        if body.get("stream") and mock.events is None:
+            return self.stream([": ping", *map(event, text), 'data: {"choices": []}', "data: [DONE]"])
         likeliest = [{"token": token, "logprob": math.log(rng)} for token, rng in mock.likeliest]
         logprobs = {"content": [{"token": " ", "top_logprobs": []}, likeliest[0] | {"top_logprobs": likeliest}]}
         choice = {
@@ -85,6 +107,7 @@ def mock():
             lambda: None,
         )
         server.about, server.ollama, server.likeliest = {}, None, [("A", 0.3), (" A", 0.3), ("B", 0.2)]
+        server.events, server.hung_up = None, threading.Event()
         server.url = f"http://127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         yield server
@@ -125,9 +148,10 @@ def test_one_of_several_models_must_be_named(mock):
     assert Server(f"{mock.url}/v1/#two").key != Server(f"{mock.url}#one").key
 
 
-def test_it_waits_as_long_as_it_is_told_and_gives_up_in_the_end(mock, monkeypatch):
+@pytest.mark.parametrize("streams", [False, True])
+def test_it_waits_as_long_as_it_is_told_and_gives_up_in_the_end(mock, streams, monkeypatch):
     monkeypatch.setenv("DIALCLI_LLM_RETRIES", "2")
-    model, pauses = Server(mock.url), []
+    model, pauses = Server(mock.url, streams=streams), []
     monkeypatch.setattr(urllib3.util.retry.time, "sleep", pauses.append)
     mock.troubles = [(429, {"Retry_After": "7"}), (503, {"Retry_After": "11"})]
     assert write(model) and pauses == [7, 11]
@@ -136,10 +160,11 @@ def test_it_waits_as_long_as_it_is_told_and_gives_up_in_the_end(mock, monkeypatc
         write(model)
 
 
-def test_a_silent_server_times_out_and_a_redirect_is_not_followed(mock, monkeypatch):
+@pytest.mark.parametrize("streams", [False, True])
+def test_a_silent_server_times_out_and_a_redirect_is_not_followed(mock, streams, monkeypatch):
     monkeypatch.setenv("DIALCLI_LLM_RETRIES", "0")
     monkeypatch.setenv("DIALCLI_LLM_TIMEOUT", "1")
-    model, over = Server(mock.url), threading.Event()
+    model, over = Server(mock.url, streams=streams), threading.Event()
     mock.troubles = [(307, {"Location": f"{mock.url}/elsewhere"})]
     with pytest.raises(DialError, match="status 307"):
         write(model)
@@ -173,15 +198,64 @@ def test_a_refused_prompt_holds_up_no_other(mock, cli):
     assert cli(*command).json["new_states"] == 1
 
 
-def test_an_app_can_cancel_the_wait_for_a_server(mock):
+@pytest.mark.parametrize("streams", [False, True])
+def test_an_app_can_cancel_the_wait_for_a_server(mock, streams):
     def cancel(*_):
         raise KeyboardInterrupt
 
-    model, over = Server(mock.url), threading.Event()
+    model, over = Server(mock.url, streams=streams), threading.Event()
     mock.wait = over.wait
     with pytest.raises(KeyboardInterrupt), progress.shown_by(cancel):
         write(model)
     over.set()
+
+
+@pytest.mark.parametrize("events", [None, []], ids=["streamed", "plain"])
+@pytest.mark.parametrize("kind", ["llamacpp", "vllm", "old"])
+def test_a_streamed_reply_is_the_same_in_the_same_pieces(mock, kind, events):
+    def outcome(model, mark):
+        seen = {}
+        replies = model.complete(ASKED, [Sample(0, "Is the")], Sampling(), lambda t: seen.setdefault(t, mark in t))
+        return replies, list(seen)
+
+    mock.kind, mock.events = kind, events
+    whole, streamed = Server(mock.url), Server(mock.url, streams=True)
+    for mark in ("bo", "?", "never"):
+        assert outcome(whole, mark) == outcome(streamed, mark) and mock.requests[-1]["stream"]
+
+
+def test_a_draft_stays_shown_while_the_server_is_silent_and_ending_it_hangs_up(mock, monkeypatch):
+    def show(label, _):
+        labels.append(label)
+        if labels.count("Is the boat?") == 3:
+            raise KeyboardInterrupt
+
+    monkeypatch.setenv("DIALCLI_LLM_CONCURRENCY", "1")
+    model, labels = StreamingLlm(Server(mock.url, streams=True)), []
+    mock.events = [event(" boat?"), None]
+    with pytest.raises(KeyboardInterrupt), progress.shown_by(show):
+        model.complete(ASKED, [Sample(0, "Is the")], Sampling(), progress.doing)
+    assert labels[-4:] == ["Is the boat", *["Is the boat?"] * 3] and mock.hung_up.wait(10)
+    mock.hung_up.clear()
+    assert write(model) == ["Is the boat?"] and mock.hung_up.wait(10)
+
+
+@pytest.mark.parametrize(
+    ("events", "complaint"),
+    [
+        ([event(" boat")], "breaks off its reply"),
+        ([event(" boat"), 'data: {"error": "bad sesame"}', "data: [DONE]"], r"fails while it replies.*bad \[key\]"),
+        ([event(" boat"), 'error: {"message": "full"}', "data: [DONE]"], "fails while it replies.*full"),
+        (["data: boat"], "does not speak OpenAI's protocol"),
+        ([*map(event, "<think>Why?"), None], "spends its tokens on reasoning"),
+        ([event("Why?", "reasoning", finish_reason="length")], "spends its tokens on reasoning"),
+    ],
+)
+def test_a_stream_that_goes_wrong_gives_no_half_reply(mock, monkeypatch, events, complaint):
+    monkeypatch.setenv("DIALCLI_API_KEY", "sesame")
+    mock.events = events
+    with pytest.raises(DialError, match=complaint):
+        write(Server(mock.url, streams=True))
 
 
 def test_the_key_is_sent_and_neither_shown_nor_stored(mock, cli, folder, monkeypatch):

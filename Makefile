@@ -51,6 +51,7 @@ weights: install
 	$(BIN)/dialcli ingest $(DATA)/empathetic/valid.csv $(DATA)/empathetic/test.csv \
 		$(DATA)/dailydialog/dialogues_validation.txt $(DATA)/dailydialog/dialogues_test.txt --corpus empathetic
 	$(BIN)/python -m models.training.affect $(WORK) empathetic
+	$(BIN)/python -m models.training.passage_model $(DATA)
 
 # Rebuilds llama.cpp for an NVIDIA card. It needs the CUDA toolkit's nvcc.
 cuda: install

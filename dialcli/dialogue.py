@@ -92,31 +92,10 @@ class Source:
         return ", ".join(filter(None, [self.file, self.where]))
 
 
-@dataclass(frozen=True, slots=True)
-class Cue:
-    """A cue is what the host of a conversation asks of the next turn. An agent may ignore it."""
-
-    leaning: Mapping[str, float] = field(default_factory=dict)
-    """Multiplies the odds of acts."""
-    presses: int | None = None
-    """How often one question may be pressed, if not as often as the task says."""
-    doubt: float | None = None
-    """Divides the odds of a contradiction. With any, a sentence that needs its question is not held against anyone."""
-    note: str = ""
-    """To be borne in mind, in place of a fact of the context."""
-    ready: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
-    """Whole turns to choose from, by act. With any, no other act is planned."""
-    offered: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
-    """Whole turns that compete with those that are written, by act."""
-    lead: str = ""
-    """With one, the agent goes on from it in its own words, and takes a ready turn only if they fail."""
-    quotation: str = ""
-    """The sentence that the lead quotes."""
-    sources: tuple[Source, ...] = ()
-    """Of what the ready turns and the lead quote, or else of the note."""
-
-
-NO_CUE = Cue()
+def citations(sources: Sequence[Source]) -> list[str]:
+    """Return one citation for each file, as in "brief.pdf, p. 3 and p. 4"."""
+    places = {each.file: dict.fromkeys(one.where for one in sources if one.file == each.file) for each in sources}
+    return [", ".join(filter(None, [file, " and ".join(its)])) for file, its in places.items()]
 
 
 @dataclass(frozen=True, slots=True)
@@ -164,5 +143,5 @@ class Ranker(Protocol):
 class Agent(Protocol):
     """An agent leads a conversation, one turn at a time."""
 
-    def respond(self, state: State, cue: Cue = NO_CUE) -> Move:
+    def respond(self, state: State) -> Move:
         """Return the agent's next turn in this state, with the reasons for it."""

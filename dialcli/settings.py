@@ -55,6 +55,11 @@ def cache_folder() -> Path:
     return Path(setting("cache") or platformdirs.user_cache_path("dialcli")).expanduser()
 
 
+def passage_scores_folder() -> Path:
+    """Return the folder for the passage model's scores of the users' documents."""
+    return cache_folder() / "passage-scores"
+
+
 def scratch_folder() -> str | None:
     """Return the cache folder for large temporary files, or None if it cannot be written.
 

@@ -99,6 +99,11 @@ def opening(text: str, length: int) -> str:
     return " ".join(text.split()[:length])
 
 
+def shortened(text: str, length: int) -> str:
+    """Return the text, or if it is longer than `length` words, its beginning and an ellipsis."""
+    return text if len(text.split()) <= length else f"{opening(text, length)}…"
+
+
 def abridged(text: str, length: int) -> str:
     """Return the text, or if it is longer than `length` words, both ends of it with "..." between."""
     if len(text.split()) <= length:

@@ -1,73 +1,114 @@
-"""How near `dialcli questions` comes to the topics of the real argument, which it has not seen.
+"""Blind ratings of `dialcli questions`, on matters that the passage model has not seen.
 
-python -m benchmarks.quality.brief_questions WORKSPACE CASE_ID OURS THEIRS [LLM [SEEDS]]
+python -m benchmarks.quality.brief_questions ask DATA FOLDER SYSTEM both|own|few [OPTION...]
+python -m benchmarks.quality.brief_questions sheets DATA FOLDER
+python -m benchmarks.quality.brief_questions score FOLDER BASELINE
+
+`ask` runs the installed dialcli, which may be an older one, and `sheets` mixes all the systems that were asked.
+A reader then writes `NUMBER SCORE` lines into FOLDER/rated/, in a file of each sheet's name.
 """
 
+import io
+import json
 import random
 import sys
-import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
-from itertools import islice
+from contextlib import redirect_stdout
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
-from scipy import stats
 
-from dialcli.backends import catalog
-from dialcli.data.features.segmentation import topics
-from dialcli.data.prompts import with_question
-from dialcli.dialogue import State
-from dialcli.rehearsal.case import Papers
-from dialcli.rehearsal.moot.questions import ask
-from dialcli.rehearsal.record import Rules
-from dialcli.rehearsal.resources import Resources
-from dialcli.taskspec.inquiry import InquiryTask
-from dialcli.taskspec.loading import load_task
-from dialcli.workspace import Workspace
+from dialcli.briefs.reading import read_brief
+from dialcli.cli.app import app
+from dialcli.metrics.intervals import clustered_mean
+from models.training.labelled_passages import write_trial_briefs
 
-_QUESTIONS = 20
+_COUNTS = {"both": 20, "own": 10, "few": 6}
+"""For each side. The short trial briefs get half of the first two."""
 
 
-def main(folder: str, case: str, ours: str, theirs: str, llm: str = "smollm2-360m", seeds: str = "5") -> None:
-    corpora = Workspace(Path(folder)).corpora
-    [real] = corpora.read(corpora.get("oyez"), [corpora.get("oyez").find(case)])
-    papers, nearness = Papers().with_briefs([Path(ours), Path(theirs)]), defaultdict(list)
-    # The agents get an empty workspace, so that they cannot reach the transcript.
-    with tempfile.TemporaryDirectory() as empty:
-        resources = Resources(Workspace(Path(empty)), catalog.find(llm))
-        embedder = resources.loader.embedder
-        subjects = np.array([topic.vector for topic in topics(real, InquiryTask.of(load_task("court")), embedder)])
-        for seed in range(int(seeds)):
-            for name, texts in _lists(resources, papers, seed):
-                nearness[name].append((embedder.embed(texts).of(texts) @ subjects.T).max(axis=0))
-    print(f"{real.id}: {len(subjects)} topics, {seeds} seeds. Intervals are over topics.")
-    for name, runs in nearness.items():
-        lead = np.mean(nearness["bench"], axis=0) - np.mean(runs, axis=0)
-        low, high = stats.ttest_1samp(lead, 0).confidence_interval() if name != "bench" else (0, 0)
-        by_seed = np.mean(runs, axis=1)
-        spread = f"{by_seed.mean():.3f} ({by_seed.min():.3f} to {by_seed.max():.3f} by seed)"
-        print(f"{name}: {spread}; bench leads by {lead.mean():+.3f} [{low:+.3f}, {high:+.3f}]")
+class _Side(NamedTuple):
+    matter: str
+    side: str
+    ours: Path | None
+    theirs: Path | None
+
+    @property
+    def name(self) -> str:
+        return f"{self.matter}-{self.side}"
 
 
-def _lists(resources: Resources, papers: Papers, seed: int) -> Iterator[tuple[str, list[str]]]:
-    task, rules = (
-        InquiryTask.of(load_task("court")),
-        Rules("court", "bench", resources.model.name, seed, "normal", 1, 0, False),
-    )
-    setup, plain = (resources.prepare(papers, replace(rules, agent=agent)) for agent in ("bench", "vanilla"))
-    asked, vanilla = (
-        list(islice(ask(setup, task, resources.host(setup).agent), _QUESTIONS)),
-        resources.host(plain).agent,
-    )
-    yield "bench", [each.text for each in asked]
-    yield "vanilla", [each.text for each in islice(ask(plain, task, vanilla), _QUESTIONS)]
-    contexts = [with_question(each.sources[0].quote, setup.matter.question) for each in asked]
-    yield "vanilla, shown each of bench's quotations", [vanilla.respond(State(each, ())).text for each in contexts]
-    sentences = [each.text for brief in papers.briefs for section in brief.sections for each in section.sentences]
-    yield "random sentences of the briefs", random.Random(seed).sample(sentences, _QUESTIONS)
+def _sides(data: Path, folder: Path) -> Iterator[_Side]:
+    (briefs := folder / "briefs").mkdir(parents=True, exist_ok=True)
+    write_trial_briefs(data / "more-briefs" / "trial-pairs.json", briefs)
+    pairs: dict[str, tuple[Path, Path | None]] = {
+        "16-1220": (data / "briefs/16-1220-petitioners.pdf", data / "briefs/16-1220-respondents.pdf"),
+        "ca5": (data / "more-briefs/ca5-19-50888-appellant.pdf", None),
+    }
+    pairs |= {f"trial-{n}": (briefs / f"trial-{n}-motion.md", briefs / f"trial-{n}-opposition.md") for n in "1367"}
+    for matter, (first, second) in pairs.items():
+        yield _Side(matter, "petitioner", first, second)
+        yield _Side(matter, "respondent", second, first)
+
+
+def ask(data: str, folder: str, system: str, given: str, *options: str) -> None:
+    asked = {}
+    for each in _sides(Path(data), Path(folder)):
+        if not (each.ours if given == "own" else each.theirs):
+            continue
+        files = filter(None, [each.ours] if given == "own" else [each.ours, each.theirs])
+        count = _COUNTS[given] // (2 if given != "few" and each.matter.startswith("trial") else 1)
+        arguments = [*(f"--brief={file}" for file in files), "--side", each.side, "-n", str(count), "--json", *options]
+        with redirect_stdout(io.TextIOWrapper(printed := io.BytesIO(), write_through=True)):
+            app(["questions", *arguments], standalone_mode=False)
+            asked[each.name] = [question["text"] for question in json.loads(printed.getvalue())["questions"]]
+    Path(folder, f"asked-{system}.json").write_text(json.dumps(asked, indent=1))
+
+
+def sheets(data: str, folder: str) -> None:
+    root, key = Path(folder), {}
+    systems = {path.stem.removeprefix("asked-"): json.loads(path.read_bytes()) for path in root.glob("asked-*.json")}
+    (root / "sheets").mkdir()
+    for each in _sides(Path(data), root):
+        items = [(system, text) for system in sorted(systems) for text in systems[system].get(each.name, [])]
+        random.Random(each.name).shuffle(items)
+        key[each.name] = {"matter": each.matter, "systems": [system for system, _ in items]}
+        blocks = [f"Counsel argues for the {each.side}. In a trial court, the movant is the petitioner."]
+        for whose, path in (("Counsel's brief", each.ours), ("The other side's brief", each.theirs)):
+            blocks += [f"# {whose}", _summary(path) if path else "It is not at hand."]
+        blocks += ["# Questions", *(f"{number}. {text}" for number, (_, text) in enumerate(items, start=1))]
+        (root / "sheets" / f"{each.name}.txt").write_text("\n\n".join(blocks), encoding="utf-8")
+    (root / "key.json").write_text(json.dumps(key))
+
+
+def _summary(path: Path) -> str:
+    """A trial brief has none, and is given whole."""
+    brief = read_brief(path)
+    sections = [section for section in brief.sections if section.part == "summary"] or brief.sections
+    return "\n".join([brief.question, *(" ".join(each.text for each in section.sentences) for section in sections)])
+
+
+def score(folder: str, baseline: str) -> None:
+    rated = defaultdict[str, list[tuple[str, int]]](list)
+    for name, sheet in json.loads(Path(folder, "key.json").read_bytes()).items():
+        scores = dict(line.split()[:2] for line in Path(folder, "rated", f"{name}.txt").read_text().splitlines())
+        for number, system in enumerate(sheet["systems"], start=1):
+            rated[system].append((sheet["matter"], int(scores[str(number)])))
+
+    def shown(values: np.ndarray, matters: list[str], bounds: tuple[float, float]) -> str:
+        found = clustered_mean(values.astype(float), matters, bounds)
+        return f"{found.value:.2f} [{found.low:.2f}, {found.high:.2f}]"
+
+    for system, rows in sorted(rated.items()):
+        matters, values = [matter for matter, _ in rows], np.array([value for _, value in rows])
+        theirs = {matter: np.mean([value for its, value in rated[baseline] if its == matter]) for matter in matters}
+        lead = values - np.array([theirs[matter] for matter in matters])
+        good, senseless = (shown(each, matters, (0, 1)) for each in (values >= 4, values == 1))
+        print(f"{system} ({len(rows)}): mean {shown(values, matters, (1, 5))}, lead {shown(lead, matters, (-4, 4))}")
+        print(f"  4 or more {good}, senseless {senseless}")
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    globals()[sys.argv[1]](*sys.argv[2:])

@@ -35,7 +35,7 @@ def main(folder: str, case: str, *options: str) -> None:
                 print(line, file=chat.stdin, flush=True)
                 move = json.loads(chat.stdout.readline())
                 waits.append(time.perf_counter() - start)
-                written.append(bool(move["opener"] or move["rejected"]))
+                written.append(bool(move["focus"] or move["opener"] or move["rejected"]))
     seconds = np.array(waits[1:])
     print(f"ready after {waits[0]:.1f} s; the model wrote in {sum(written)} of {_TURNS} turns")
     thirds = np.median(np.split(seconds, 3), axis=1).round(2)

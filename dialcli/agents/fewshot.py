@@ -16,7 +16,7 @@ from dialcli.data.decisions import Decision
 from dialcli.data.features.embeddings import Embedder
 from dialcli.data.lm_examples import drawn, whole_turns
 from dialcli.data.prompts import fitted_prompt, same_case
-from dialcli.dialogue import NO_CUE, Cue, Move, State
+from dialcli.dialogue import Move, State
 from dialcli.errors import DialError
 from dialcli.files import digest
 from dialcli.taskspec.loading import load_task
@@ -78,8 +78,8 @@ class FewShot:
         shown = [(self._shown(each), each.dialogue.domain) for each in self.index.exchanges]
         return digest(self.task.key, self.model.key, shown, zlib.crc32(self.index.vectors.tobytes()), self.seed)
 
-    def respond(self, state: State, cue: Cue = NO_CUE) -> Move:
-        """Return the model's reply, with the tracked dialogue state as the move's focus. The cue is ignored."""
+    def respond(self, state: State) -> Move:
+        """Return the model's reply, with the tracked dialogue state as the move's focus."""
         shown, notes = self._reading(state)[0][:_SHOWN], self._tracked(state)
         words = self.task.tracking
         parts = []

@@ -27,6 +27,8 @@ class AgentOptions:
     """Whether the language model may write turns where the agent also has ready ones."""
     with_examples: bool = True
     """Whether the language model is shown turns of the corpus."""
+    writes: bool = True
+    """If not, a planner and a ranker only pick among ready turns, and no language model is opened for them."""
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from dialcli import speech
 from dialcli.backends.llm import LanguageModel, Message, Sample, Sampling
 from dialcli.data.env import env_of
 from dialcli.data.prompts import fitted_prompt, question_of, shrunk
-from dialcli.dialogue import NO_CUE, Cue, Move, State
+from dialcli.dialogue import Move, State
 from dialcli.taskspec.task import Task
 
 _SAMPLING = Sampling(max_tokens=80)
@@ -32,8 +32,8 @@ class Vanilla:
             return env_of(self.task).prompt(state, self.model)
         return fitted_prompt(state, self.task, self.model, system=words.vanilla, request=words.request)
 
-    def respond(self, state: State, cue: Cue = NO_CUE) -> Move:
-        """Return one sampled reply, cut to whole sentences. The cue is ignored."""
+    def respond(self, state: State) -> Move:
+        """Return one sampled reply, cut to whole sentences."""
         return Move(said(self.messages(state), state, self.model, self.seed))
 
 
@@ -44,7 +44,7 @@ class BareLlm(Vanilla):
         """Return the environment's prompt for this state, which is the one used in fine-tuning."""
         return env_of(self.task).prompt(state, self.model)
 
-    def respond(self, state: State, cue: Cue = NO_CUE) -> Move:
+    def respond(self, state: State) -> Move:
         """Return one sampled reply, cut to whole sentences only if the limit on tokens may have stopped it.
 
         People often end a message with no full stop, and so will a model that has learnt from them.
@@ -61,7 +61,7 @@ class Rephraser:
     model: LanguageModel
     seed: int = 0
 
-    def respond(self, state: State, cue: Cue = NO_CUE) -> Move:
+    def respond(self, state: State) -> Move:
         """Return the question presented in the language model's words, whatever has been said."""
         question = question_of(state.context)
 

@@ -3,6 +3,7 @@
 import json
 import sys
 from pathlib import Path
+from typing import Any
 
 import onnx
 import peft
@@ -60,7 +61,7 @@ def export(kind: str, name: str, folder: Path, content: str) -> None:
     """Write `fp32.onnx`, `int8.onnx`, `tokenizer.json` and `encoder.json`. `content` is a folder's checksum."""
     folder.mkdir()
     try:
-        model = {"encoder": _Encoder, "entailment": _Entailment, "tagger": _Tagger}[kind](name).eval()
+        model: Any = {"encoder": _Encoder, "entailment": _Entailment, "tagger": _Tagger}[kind](name).eval()
     except (OSError, ValueError) as error:
         sys.exit(str(error).splitlines()[0])
     sample = model.tokenizer(["A first sample to trace with.", "Another."], padding=True, return_tensors="pt")

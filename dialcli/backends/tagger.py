@@ -12,7 +12,7 @@ from dialcli.backends.onnx_model import OnnxModel
 _OPEN, _SEPARATOR = "<s>", "</s>"
 
 
-class Window(NamedTuple):
+class TokenWindow(NamedTuple):
     """A window holds consecutive sentences that the model reads at once."""
 
     tokens: list[int]
@@ -20,15 +20,16 @@ class Window(NamedTuple):
     """Where each sentence that it scores stands in `tokens`."""
 
 
-def windows(tokenizer: Tokenizer, sentences: Sequence[str], most_tokens: int) -> Iterator[Window]:
+def windows(tokenizer: Tokenizer, sentences: Sequence[str], most_tokens: int) -> Iterator[TokenWindow]:
     """Yield windows that score each sentence once, in order. A window begins with the sentence before its first."""
     opening, separator = tokenizer.token_to_id(_OPEN), tokenizer.token_to_id(_SEPARATOR)
-    window, before = Window([opening], []), list[int]()
+    assert opening is not None and separator is not None
+    window, before = TokenWindow([opening], []), list[int]()
     for encoding in tokenizer.encode_batch_fast(list(sentences), add_special_tokens=False):
         tokens = [*encoding.ids[: most_tokens // 2 - 2], separator]
         if len(window.tokens) + len(tokens) > most_tokens:
             yield window
-            window = Window([opening, *before], [])
+            window = TokenWindow([opening, *before], [])
         window.spans.append(slice(len(window.tokens), len(window.tokens) + len(tokens)))
         window.tokens.extend(tokens)
         before = tokens

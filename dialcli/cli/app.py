@@ -19,6 +19,7 @@ from dialcli.cli import (
     generate_candidates,
     ingest,
     label,
+    memo,
     merge,
     models,
     questions,
@@ -54,6 +55,7 @@ app.command("ratings")(ratings.ratings)
 app.command("rank")(rank.rank)
 app.command("chat")(chat.chat)
 app.command("questions")(questions.questions)
+app.command("memo")(memo.memo)
 app.add_typer(corpora.app, name="corpora")
 app.add_typer(rehearsals.app, name="rehearsals")
 app.add_typer(runs.app, name="runs")

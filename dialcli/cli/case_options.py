@@ -1,7 +1,8 @@
-"""What `chat` and `questions` both take: the papers of a case, and who asks about them."""
+"""What `chat`, `questions` and `memo` take: the papers of a case, and who asks about them."""
 
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, get_args
 
 import typer
 
@@ -9,9 +10,11 @@ from dialcli.cli import completing
 
 if TYPE_CHECKING:
     from dialcli.backends.catalog import Model
-    from dialcli.briefs.brief import Side
+    from dialcli.backends.choosing import LlmChoice
+    from dialcli.briefs.brief import DocumentRole, Side
     from dialcli.rehearsal.case import Papers
     from dialcli.rehearsal.record import Rules
+    from dialcli.rehearsal.resources import Resources
     from dialcli.taskspec.task import Task
     from dialcli.workspace import Workspace
 
@@ -26,6 +29,12 @@ AgentArgument = Annotated[
 BriefsOption = Annotated[
     list[Path] | None, typer.Option("--brief", metavar="FILE", help="PDF, DOCX, Markdown or text; yours first.")
 ]
+DocumentsOption = Annotated[
+    list[str] | None,
+    typer.Option("--document", metavar="ROLE=FILE", help="A reply, amicus, opinion (below), authority or record."),
+]
+MemoOption = Annotated[Path | None, typer.Option("--memo", metavar="FILE", help="Your edit of what `memo` wrote.")]
+AskOption = Annotated[Path | None, typer.Option("--ask", metavar="FILE", help="Questions of your own, one a line.")]
 QuestionOption = Annotated[str | None, typer.Option("--question", metavar="TEXT", help="The question presented.")]
 SideOption = Annotated[
     str | None,
@@ -47,7 +56,9 @@ HeatOption = Annotated[
 ]
 ImproviseOption = Annotated[
     bool | None,
-    typer.Option("--improvise/--no-improvise", help="Let the model word the questions itself. Only a large one can."),
+    typer.Option(
+        "--improvise/--no-improvise", help="Whether a language model words the questions, whatever its check says."
+    ),
 ]
 _JUDGES = 3
 
@@ -77,18 +88,72 @@ def heat_of(task: "Task", name: str | None) -> str:
     return (name or "normal").lower()
 
 
-def rules_of(
-    task: "Task", agent: str | None, model: "Model | None", seed: int, heat: str, improvise: bool | None
-) -> "Rules":
-    """Return a rehearsal's rules from the options, with the task's defaults for the agent, panel and clock."""
+def documents_of(given: list[str] | None) -> list[tuple["DocumentRole", Path]]:
+    """Return the role and the file of each `--document`. Raise a usage error for one that has no known role."""
+    from dialcli.briefs.brief import DocumentRole
+
+    documents, roles = [], get_args(DocumentRole)
+    for role, _, file in (each.partition("=") for each in given or ()):
+        if role.strip().lower() not in roles or not file:
+            raise typer.BadParameter(f"write ROLE=FILE, with one of {', '.join(roles)}.", param_hint="--document")
+        documents.append((roles[roles.index(role.strip().lower())], Path(file)))
+    return documents
+
+
+def with_own_words(papers: "Papers", memo: Path | None, ask: Path | None) -> "Papers":
+    """Return the papers with the user's memo and questions."""
+    from dialcli.errors import DialError
+    from dialcli.files import as_text
+    from dialcli.rehearsal.moot.own_questions import read_questions
+
+    if memo:
+        try:
+            text = as_text(memo.expanduser().read_bytes())
+        except (OSError, DialError) as error:
+            raise DialError(f"The memo {memo} cannot be read ({error}). Give the file that `memo` wrote.") from error
+        # An empty one must still be refused, and not passed over.
+        papers = replace(papers, memo=f"{text}\n", memo_file=str(memo))
+    return replace(papers, own_questions=read_questions(ask.expanduser())) if ask else papers
+
+
+def model_for(
+    workspace: "Workspace",
+    task: "Task",
+    agent: str | None,
+    choice: "LlmChoice",
+    improvise: bool | None,
+    *,
+    briefed: bool,
+) -> "Model | None":
+    """Return the language model, or None if none is needed. On briefs, the bench has one only if it is asked for."""
+    from dialcli.agents.choosing import llm_for_agent
     from dialcli.agents.kind import agents_of
+    from dialcli.agents.names import Name, own_llm
+
+    kind = agents_of(task)
+    name = Name.read(workspace, agent or kind.usual)
+    wanted = improvise or (improvise is None and (choice.name or (agent and own_llm(workspace, agent))))
+    if not kind.needs_llm(name) or (briefed and not name.only_prompts and not wanted):
+        return None
+    assert isinstance(choice.llm, str | None)
+    return llm_for_agent(workspace, agent, choice.llm, choice.device, choice.yes)
+
+
+def rules_of(
+    task: "Task", agent: str | None, resources: "Resources", seed: int, heat: str, improvise: bool | None
+) -> "Rules":
+    """Return a rehearsal's rules from the options. In a hearing, the model's check decides whether it improvises."""
+    from dialcli.agents.kind import agents_of
+    from dialcli.agents.names import Name
     from dialcli.rehearsal.record import Rules
 
-    kind, judges = agents_of(task), _JUDGES if task.is_hearing else 1
-    improvises = model is not None and (kind.improvises if improvise is None else improvise)
-    return Rules(
-        task.name, agent or kind.usual, model.label if model else "", seed, heat, judges, task.moot.minutes, improvises
-    )
+    kind, judges, model = agents_of(task), _JUDGES if task.is_hearing else 1, resources.llm
+    agent = agent or kind.usual
+    if model and improvise is None:
+        checked = task.is_hearing and not Name.read(resources.workspace, agent).only_prompts
+        improvise = resources.passes_check() if checked else kind.improvises
+    llm = model.label if model else ""
+    return Rules(task.name, agent, llm, seed, heat, judges, task.moot.minutes, bool(model and improvise))
 
 
 def describe(papers: "Papers") -> None:
@@ -97,9 +162,11 @@ def describe(papers: "Papers") -> None:
 
     if papers.title:
         note(papers.title)
-    for each in papers.filings:
-        note(f"{each.file}: {'yours' if each.ours else 'the other side'}")
+    for brief in papers.briefs:
+        note(f"{brief.file}: {papers.whose(brief)}")
+    for caution in (each for brief in papers.briefs for each in papers.cautions(brief)):
+        note(caution)
     if papers.briefs:
-        note(f"Your side: {papers.side or 'not found'} (see --side)")
+        note(f"Your side: {papers.side or 'not found'} (see --side and --document)")
     if papers.question or papers.briefs:
         note(papers.question or "The question presented was not found (see --question).")

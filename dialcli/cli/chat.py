@@ -9,9 +9,12 @@ import typer
 from dialcli.cli import case_options
 from dialcli.cli.case_options import (
     AgentArgument,
+    AskOption,
     BriefsOption,
+    DocumentsOption,
     HeatOption,
     ImproviseOption,
+    MemoOption,
     QuestionOption,
     SideOption,
 )
@@ -23,7 +26,6 @@ from dialcli.cli.options import (
     SeedOption,
     WorkspaceOption,
     YesOption,
-    consent,
     llm_choice,
     open_workspace,
 )
@@ -37,6 +39,9 @@ def chat(
     context: typer.Context,
     agent: AgentArgument = None,
     briefs: BriefsOption = None,
+    documents: DocumentsOption = None,
+    memo: MemoOption = None,
+    own: AskOption = None,
     case: Annotated[str | None, typer.Option(metavar="ID", help="Argue this case of the corpus.")] = None,
     question: QuestionOption = None,
     side: SideOption = None,
@@ -67,9 +72,6 @@ def chat(
 
     To talk with a run of your own: `dialcli chat RUN`. To carry on: `dialcli chat --resume [NUMBER]`.
     """
-    from dialcli.agents.choosing import llm_for_agent
-    from dialcli.agents.kind import agents_of
-    from dialcli.agents.names import Name
     from dialcli.backends.choosing import require_named
     from dialcli.cli import plain_chat
     from dialcli.rehearsal.case import Papers
@@ -83,9 +85,12 @@ def chat(
         raise DialError(f"The workspace {opened.folder} is read-only. Add --no-save, or name another --workspace.")
     store, rehearsal = None if no_save else opened, None
     papers = Papers(question=question or "", side=case_options.side_of(side), limit=limit_price)
+    files, briefed = case_options.documents_of(documents), bool(briefs or documents or memo or own)
     if resume:
-        if no_save or any(
-            each is not None for each in (briefs, case, question, side, heat, judges, minutes, improvise, limit_price)
+        if (
+            no_save
+            or briefed
+            or any(each is not None for each in (case, question, side, heat, judges, minutes, improvise, limit_price))
         ):
             raise typer.BadParameter("a rehearsal goes on with its own case and rules.", param_hint="--resume")
         rehearsal = Rehearsal.open(opened, opened.rehearsals.find(agent or LATEST))
@@ -97,26 +102,28 @@ def chat(
     else:
         task = case_options.task_of(opened, agent, corpus)
         if case is not None:
-            own = [
+            fitting = [
                 name for name, its in opened.corpora.tasks().items() if load_task(its, opened).extends == task.extends
             ]
-            papers = papers.with_case(opened, corpus or (own[0] if len(own) == 1 else None), case)
+            papers = papers.with_case(opened, corpus or (fitting[0] if len(fitting) == 1 else None), case)
             task = task.for_case_of(load_task(papers.task, opened))
         if limit_price is not None and not task.game:
             raise typer.BadParameter(f"the task {task.name} has no prices.", param_hint="--limit-price")
-        if (briefs or side) and not task.moot.frames:
+        if (briefed or side) and not task.moot.asks:
             raise typer.BadParameter(f"the task {task.name} has no briefs and no sides.", param_hint="--brief")
         if (case or question) and not task.moot.has_case:
             raise typer.BadParameter(f"the task {task.name} has no case: just begin to talk.", param_hint="--case")
         heat = case_options.heat_of(task, heat)
-        papers = papers.with_briefs(briefs) if briefs and (plain or piped) else papers
-        kind = agents_of(task)
-        writes = kind.needs_llm(Name.read(opened, agent or kind.usual))
-        model = llm_for_agent(opened, agent, llm, device, consent(yes)) if writes else None
-        rules = case_options.rules_of(task, agent, model, seed, heat, improvise)
+        if (briefs or files) and (plain or piped):
+            papers = papers.with_briefs(briefs or (), files)
+        papers = case_options.with_own_words(papers, memo, own)
+        choice = llm_choice(opened, llm, device, yes=yes)
+        model = case_options.model_for(opened, task, agent, choice, improvise, briefed=briefed)
+    resources = Resources(opened, model, corpus, device, stores=not no_save)
+    resources.fetch(task, briefs=bool(briefs or files))
+    if rehearsal is None:
+        rules = case_options.rules_of(task, agent, resources, seed, heat or "", improvise)
         rules = replace(rules, judges=judges or rules.judges, minutes=rules.minutes if minutes is None else minutes)
-    resources = Resources(opened, model, corpus, device)
-    resources.fetch(task)
     if plain or piped:
         if rehearsal is None:
             papers = papers if piped or not task.moot.has_case else plain_chat.asked_for(papers, task.moot.labels)
@@ -126,7 +133,7 @@ def chat(
     else:
         from dialcli.tui.chat import ChatApp
 
-        app = ChatApp(resources, papers, rules, store, rehearsal, explain=explain, briefs=briefs or ())
+        app = ChatApp(resources, papers, rules, store, rehearsal, explain=explain, briefs=briefs or (), documents=files)
         app.run()
         if app.failure or app.return_code:
             raise app.failure or typer.Exit(1)

@@ -11,7 +11,7 @@ import msgspec
 from dialcli import progress
 from dialcli.cli import output
 from dialcli.cli.rehearsals import show_debrief
-from dialcli.dialogue import Move
+from dialcli.dialogue import Move, citations
 from dialcli.rehearsal.case import Papers
 from dialcli.rehearsal.clock import minutes_and_seconds
 from dialcli.rehearsal.debrief import debrief
@@ -28,7 +28,7 @@ _HELP = "Enter sends a turn. Commands: /retry, /why, /time, /debrief, and /end o
 
 def asked_for(papers: Papers, labels: Labels) -> Papers:
     """Return the papers, after asking for a question and facts if they have no question, brief or case."""
-    if papers.question or papers.briefs or papers.case:
+    if papers.question or papers.is_briefed or papers.case:
         return papers
     progress.note("Describe it, or leave with Ctrl-C and see `dialcli chat --help`.")
     question, facts = (_typed(prompt) or "" for prompt in (labels.question, f"{labels.facts}, if you wish"))
@@ -143,8 +143,8 @@ class Plain:
     def _say(self, turn: Entry) -> None:
         behaviour = behaviour_of(turn)
         output.say(f"\n{turn.speaker}{behaviour and f' ({behaviour})'}: {turn.text}", "bold")
-        for source in turn.move.sources if turn.move else ():
-            output.say(f"From {source.citation}", "dim")
+        for citation in citations(turn.move.sources if turn.move else ()):
+            output.say(f"From {citation}", "dim")
         if board := self.rehearsal.board:
             output.say("; ".join(f"{name} {value}" for name, value in board.items()), "dim")
         if self.explains:

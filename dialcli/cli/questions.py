@@ -1,13 +1,22 @@
 """`dialcli questions`, which lists hard questions on a user's briefs."""
 
 from itertools import groupby, islice
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from dialcli.cli import case_options
-from dialcli.cli.case_options import AgentArgument, HeatOption, ImproviseOption, QuestionOption, SideOption
+from dialcli.cli.case_options import (
+    AgentArgument,
+    AskOption,
+    BriefsOption,
+    DocumentsOption,
+    HeatOption,
+    ImproviseOption,
+    MemoOption,
+    QuestionOption,
+    SideOption,
+)
 from dialcli.cli.options import (
     DeviceOption,
     JsonOption,
@@ -15,17 +24,18 @@ from dialcli.cli.options import (
     SeedOption,
     WorkspaceOption,
     YesOption,
-    consent,
+    llm_choice,
     open_workspace,
 )
 
 
 def questions(
     context: typer.Context,
-    briefs: Annotated[
-        list[Path], typer.Option("--brief", metavar="FILE", help="PDF, DOCX, Markdown or text; yours first.")
-    ],
     agent: AgentArgument = None,
+    briefs: BriefsOption = None,
+    documents: DocumentsOption = None,
+    memo: MemoOption = None,
+    own: AskOption = None,
     count: Annotated[int, typer.Option("-n", "--count", min=1, metavar="N", help="How many.")] = 20,
     question: QuestionOption = None,
     side: SideOption = None,
@@ -40,28 +50,35 @@ def questions(
 ) -> None:
     """List hard questions on your briefs.
 
-    They stand by issue, each with its page. Nothing is stored.
+    They stand by issue, each with its page. No text is stored, and no language model is needed.
     """
     from dialcli import progress
-    from dialcli.agents.choosing import llm_for_agent
     from dialcli.cli import output
+    from dialcli.dialogue import citations
     from dialcli.rehearsal.case import Papers
+    from dialcli.rehearsal.moot.host import Host
     from dialcli.rehearsal.moot.questions import ask, by_issue
     from dialcli.rehearsal.resources import Resources
-    from dialcli.taskspec.inquiry import InquiryTask
 
+    if not (briefs or documents or memo or own):
+        raise typer.BadParameter("give your brief, or a --memo.", param_hint="--brief")
     opened = open_workspace(context)
     task = case_options.task_of(opened, agent)
-    if not task.moot.frames:
+    if not task.moot.asks:
         raise typer.BadParameter(
             f"an agent of the task {task.name} asks no questions about briefs.", param_hint="AGENT"
         )
     heat = case_options.heat_of(task, heat)
-    papers = Papers(question=question or "", side=case_options.side_of(side)).with_briefs(briefs)
+    papers = Papers(question=question or "", side=case_options.side_of(side))
+    if briefs or documents:
+        papers = papers.with_briefs(briefs or (), case_options.documents_of(documents))
+    papers = case_options.with_own_words(papers, memo, own)
     case_options.describe(papers)
-    resources = Resources(opened, llm_for_agent(opened, agent, llm, device, consent(yes)), device=device)
-    setup = resources.prepare(papers, case_options.rules_of(task, agent, resources.llm, seed, heat, improvise))
-    written = islice(ask(setup, InquiryTask.of(task), resources.host(setup).agent), count)
+    choice = llm_choice(opened, llm, device, yes=yes)
+    model = case_options.model_for(opened, task, agent, choice, improvise, briefed=True)
+    resources = Resources(opened, model, device=device)
+    setup = resources.prepare(papers, case_options.rules_of(task, agent, resources, seed, heat, improvise))
+    written = islice(ask(Host.load(setup, resources.loader, lambda: resources.model)), count)
     asked = [each for _, each in zip(progress.each("Writing questions", range(count)), written, strict=False)]
     if len(asked) < count:
         progress.note(f"These briefs gave only {len(asked)} points to ask about.")
@@ -74,5 +91,6 @@ def questions(
         output.say(f"\n{issue or 'Questions'}", "bold yellow")
         for number, each in group:
             output.say(f"\n{number}. {each.text}", indent=2)
-            details = [source.citation for source in each.sources] + [(each.act or "").replace("_", " ")]
+            details = [*citations(each.sources), "unanswered in your brief" if each.unanswered else ""]
+            details.append((each.act or "").replace("_", " "))
             output.say("; ".join(filter(None, details)), "dim", indent=2)

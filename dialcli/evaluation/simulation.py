@@ -7,7 +7,7 @@ from functools import cached_property, partial
 from dialcli.agents.kind import AgentOptions
 from dialcli.agents.loading import Loader
 from dialcli.backends.llm import LanguageModel
-from dialcli.dialogue import NO_CUE, Agent, Cue, Move, State
+from dialcli.dialogue import Agent, Move, State
 from dialcli.taskspec.task import Task
 from dialcli.workspace.caches import OutputStore
 
@@ -27,8 +27,8 @@ class StoredSpeaker:
         load = partial(loader.speaker, name, task, AgentOptions(lambda: model, seed))
         return cls(name, (loader.key(name, task, model), seed), load, loader.outputs)
 
-    def respond(self, state: State, cue: Cue = NO_CUE) -> Move:
-        """Return the stored move for this state, and generate it the first time. The cue is ignored."""
+    def respond(self, state: State) -> Move:
+        """Return the stored move for this state, and generate it the first time."""
         return self.outputs.remembered("move", (self.key, state), Move, lambda: self._agent.respond(state))
 
     @cached_property

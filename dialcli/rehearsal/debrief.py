@@ -7,16 +7,15 @@ from dataclasses import dataclass
 from itertools import islice
 from operator import attrgetter
 
-from dialcli.dialogue import Source
+from dialcli.dialogue import Source, citations
 from dialcli.rehearsal.answers import Answer, Remark, answers
 from dialcli.rehearsal.clock import minutes_and_seconds
 from dialcli.rehearsal.moot.questions import hardest
-from dialcli.rehearsal.moot.wording import cue_for
+from dialcli.rehearsal.moot.wording import about as turns_about
 from dialcli.rehearsal.reasons import behaviour_of
 from dialcli.rehearsal.record import Entry, Issue, quoted_in
 from dialcli.rehearsal.session import Rehearsal
 from dialcli.taskspec.game import Game
-from dialcli.taskspec.inquiry import InquiryTask
 
 CAUTION = "These are things to look at, not verdicts: they come from a small classifier and from your wording."
 _NOT_REACHED = 5
@@ -172,10 +171,10 @@ def _remarked(given: list[Answer], remark_on: Callable[[Answer], Remark | None])
 def _not_reached(rehearsal: Rehearsal) -> Iterator[Item]:
     said, rng = list[str](), random.Random(0)
     for issue, point in islice(hardest(rehearsal.matter.issues, quoted_in(rehearsal.turns)), _NOT_REACHED):
-        ready = cue_for(point, point.stance, InquiryTask.of(rehearsal.task), said, rng, improvise=False).ready
+        ready = turns_about(point, rehearsal.task.moot, said, rng)
         hot = max(rehearsal.task.moot.heats.values(), key=attrgetter("opposing")).leaning
         said.append(rng.choices(list(ready.values()), [hot.get(act, 1) ** 2 for act in ready])[0][0])
-        yield Item(issue.title, [Quote(point.source.citation, said[-1])])
+        yield Item(issue.title, [Quote(point.citation, said[-1])])
 
 
 def _changes(now: Rehearsal, then: Rehearsal) -> Iterator[Item]:
@@ -202,14 +201,13 @@ def _first_answers(rehearsal: Rehearsal) -> dict[str, Answer]:
     """By the sentence of a brief that they were asked about."""
     found: dict[str, Answer] = {}
     for answer in answers(rehearsal.turns, rehearsal.task):
-        for source in answer.question.move.sources if answer.question.move else ():
+        for source in answer.question.move.sources[:1] if answer.question.move else ():
             found.setdefault(source.quote, answer)
     return found
 
 
 def _issue_item(note: str, issue: Issue) -> Item:
-    source = issue.points[0].source
-    return Item(note, [Quote(source.citation, source.quote)])
+    return Item(note, [Quote(issue.points[0].citation, issue.points[0].text)])
 
 
 def _said(turn: Entry, words: str | None = None) -> Quote:
@@ -219,4 +217,4 @@ def _said(turn: Entry, words: str | None = None) -> Quote:
 
 
 def _cited(sources: tuple[Source, ...]) -> str:
-    return "; ".join(source.citation for source in sources)
+    return "; ".join(citations(sources))

@@ -4,26 +4,60 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Literal
 
-from dialcli.dialogue import Move, Role, Source, State, Turn
+from dialcli.briefs.brief import DocumentRole
+from dialcli.dialogue import Move, Role, Source, State, Turn, citations
+from dialcli.rehearsal.moot.tags import Kind
 
-Stance = Literal["theirs", "record", "ours", "granted"]
+Stance = Literal[
+    "theirs", "record", "amicus", "below", "authority", "exhibit", "reported", "recounted", "granted", "ours", "asked"
+]
+"""Whose words a point has. Before `reported` they stand in another's document: `record` is the other side's facts,
+and `exhibit` the record itself. Counsel's own brief has `reported` the other side, `recounted` the court below, or
+`granted` something. The user has `asked` for a question."""
 
 
 @dataclass(frozen=True)
 class Point:
-    """A point is a sentence of a brief that can be put to counsel."""
+    """A point is a passage that can be put to counsel, or a question of the user's own."""
 
     source: Source
+    """Of its first sentence, or of as much of that as stands on one page."""
     stance: Stance
-    clause: str
-    """The sentence, fit to follow "that"."""
     worth: float
-    term: str = ""
+    """From 0 to about 3."""
+    kind: Kind = "reason"
+    further: tuple[Source, ...] = ()
+    spoken: str = ""
+    """The passage as it is read aloud, where that is not just its one source."""
+    case: str = ""
+    """The short name of the decided case that it is about."""
+    case_is_shared: bool = False
+    """Whether counsel's brief cites that case too, for all that is known."""
+    answer: "Point | None" = None
+    """The passage of counsel's brief that comes nearest to meeting it."""
+    is_met: bool = False
+    """Whether that passage is near enough to be called its answer."""
+    unanswered: bool = False
+
+    @property
+    def text(self) -> str:
+        """Return the passage as it is read aloud."""
+        return self.spoken or self.source.quote
+
+    @property
+    def sources(self) -> tuple[Source, ...]:
+        """Return its words as they stand on each page, or nothing if they come from no file."""
+        return (self.source, *self.further) if self.source.file else ()
+
+    @property
+    def citation(self) -> str:
+        """Return its file and its pages."""
+        return "; ".join(citations(self.sources))
 
     @property
     def opposing(self) -> bool:
-        """Tell whether the point comes from the other side's argument or from its account of the facts."""
-        return self.stance in ("theirs", "record")
+        """Tell whether the point gives a view other than counsel's."""
+        return self.stance not in ("ours", "granted")
 
 
 @dataclass(frozen=True)
@@ -37,17 +71,26 @@ class Issue:
     """Its share of the briefs."""
 
     def unasked(self, quoted: Collection[str]) -> list[Point]:
-        """Return the points whose sentences are not among those quoted, the hardest first."""
+        """Return the points that are not among those quoted, the hardest first."""
         return [point for point in self.points if point.source.quote not in quoted]
 
 
 @dataclass(frozen=True)
 class Filing:
-    """A filing records which brief was given and whose it is, without its text."""
+    """A filing records which document was given, what it is and whose, without its text."""
 
     file: str
     pages: int
     ours: bool
+    role: DocumentRole = "brief"
+
+
+@dataclass(frozen=True)
+class Uncited:
+    """The other side leans on this case, and counsel's brief does not cite it."""
+
+    name: str
+    count: int
 
 
 @dataclass(frozen=True)
@@ -64,6 +107,10 @@ class Matter:
     issues: tuple[Issue, ...] = ()
     facts: str = ""
     """As the user gave them. The context may also hold what only the agent knows."""
+    docket: str = ""
+    our_rule: Point | None = None
+    their_rule: Point | None = None
+    uncited: tuple[Uncited, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -73,6 +120,7 @@ class Rules:
     task: str
     agent: str
     llm: str
+    """Empty if no language model is used."""
     seed: int
     heat: str
     judges: int
@@ -90,6 +138,8 @@ class Setup:
     rules: Rules
     sources: tuple[str, ...] = ()
     """The corpora and runs that it may quote, so that removing one can say so."""
+    led_with: tuple[str, ...] = ()
+    """What the last rehearsals of this matter quoted first."""
 
 
 @dataclass(frozen=True)
@@ -109,11 +159,15 @@ class Entry:
     cut_off: bool = False
     withdrawn: bool = False
     """A retry keeps the old turns, out of the argument."""
+    point: str = ""
+    """The first words that its point quotes, by which that is known."""
+    follows_up: bool = False
 
 
-def quoted_in(turns: Iterable[Entry]) -> set[str]:
-    """Return the sentences of the briefs that were put to counsel in these turns."""
-    return {source.quote for turn in turns if turn.move and not turn.move.focus for source in turn.move.sources}
+def quoted_in(turns: Collection[Entry]) -> set[str]:
+    """Return the sentences of the briefs, and the user's own questions, that were put to counsel in these turns."""
+    quoted = {source.quote for turn in turns if turn.move and not turn.move.focus for source in turn.move.sources}
+    return quoted | {turn.point for turn in turns if turn.point}
 
 
 def state_of(matter: Matter, turns: Iterable[Entry]) -> State:

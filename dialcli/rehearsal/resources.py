@@ -14,8 +14,10 @@ from dialcli.backends.served import destination_of
 from dialcli.backends.tuned import run_behind
 from dialcli.errors import DialError
 from dialcli.methods.registry import BENCH
-from dialcli.rehearsal.case import Papers, prepare
+from dialcli.rehearsal.case import Papers
+from dialcli.rehearsal.preparing import prepare
 from dialcli.rehearsal.record import Matter, Rules, Setup
+from dialcli.rehearsal.session import Rehearsal
 from dialcli.rehearsal.streaming import StreamingLlm
 from dialcli.taskspec.loading import load_task
 from dialcli.taskspec.task import Task
@@ -25,9 +27,12 @@ from dialcli.workspace.origins import Sources, of_corpora
 if TYPE_CHECKING:
     from dialcli.agents.loading import Loader
     from dialcli.rehearsal.moot.host import Host
+    from dialcli.rehearsal.moot.tagging import PassageModel
     from dialcli.rehearsal.plain_host import PlainHost
 
     AnyHost = Host | PlainHost
+
+_REMEMBERED = 3
 
 
 @dataclass
@@ -36,22 +41,35 @@ class Resources:
 
     workspace: Workspace
     llm: catalog.Model | None
-    """None for a game whose agents need none."""
+    """None where none is needed: on briefs, and for some agents of a game."""
     corpus: str | None = None
     device: str | None = None
+    stores: bool = True
+    """Whether the passage model's scores may be cached."""
     _prepared: dict[Papers, Matter] = field(default_factory=dict)
 
-    def fetch(self, task: Task) -> None:
+    def fetch(self, task: Task, *, briefs: bool = False) -> None:
         """Download whatever is missing, while the terminal is still free to show it."""
         from dialcli.backends.encoder import DEFAULT_ENCODER
         from dialcli.backends.entailment import DEFAULT_ENTAILMENT
         from dialcli.backends.onnx_model import exported
+        from dialcli.rehearsal.moot.tagging import export_shipped
 
         exported("encoder", DEFAULT_ENCODER)
         if self.llm and not self.llm.is_served:
             pulling.pull(self.llm)
         if task.is_hearing:
             exported("entailment", DEFAULT_ENTAILMENT)
+        if briefs:
+            export_shipped()
+
+    def passes_check(self) -> bool:
+        """Tell whether the language model understands enough to word questions, and say so if it does not."""
+        from dialcli.rehearsal.moot.understanding import understands
+
+        if not (passed := understands(self.model)):
+            progress.note(f"{self.model.name} failed the check of understanding, so the bench quotes. See --improvise.")
+        return passed
 
     def task(self, rules: Rules) -> Task:
         """Return the task that a rehearsal's rules name."""
@@ -59,15 +77,23 @@ class Resources:
 
     def prepare(self, papers: Papers, rules: Rules) -> Setup:
         """Return the setup for these papers and rules. The same papers are prepared only once."""
+        matter = self.matter(papers, self.task(rules))
+        earlier = Rehearsal.readable(self.workspace, self.workspace.rehearsals.ids(matter.key)[-_REMEMBERED:])
+        led_with = tuple(turn.point for each in earlier for turn in each.turns[1:2] if turn.point)
+        return Setup(matter, rules, tuple(sorted(self._sources(papers, rules))), led_with)
+
+    def matter(self, papers: Papers, task: Task) -> Matter:
+        """Return the matter that these papers describe, with its bench memo."""
         if papers not in self._prepared:
-            self._prepared[papers] = prepare(papers, self.task(rules), self.loader)
-        return Setup(self._prepared[papers], rules, tuple(sorted(self._sources(papers, rules))))
+            self._prepared[papers] = prepare(papers, task, self.loader, self._passage_model)
+        return self._prepared[papers]
 
     def _sources(self, papers: Papers, rules: Rules) -> Sources:
         runs = [run for run in runs_of(self.workspace, rules.agent) if run.name != BENCH]
         runs += filter(None, [run_behind(self.workspace, rules.llm)])
-        # Frames quote no corpus. A buyer takes its words from one, and a model that writes is shown its turns.
-        shown = self.loader.corpus_for(self.task(rules)) if rules.improvises or not rules.llm else None
+        # The asks quote no corpus. A buyer takes its words from one, and a model that writes is shown its turns.
+        draws = not papers.is_briefed and (rules.improvises or not rules.llm)
+        shown = self.loader.corpus_for(self.task(rules)) if draws else None
         return of_corpora(*filter(None, [papers.corpus, shown.name if shown else ""])).union(
             *(run.sources for run in runs)
         )
@@ -82,7 +108,7 @@ class Resources:
         if not task.is_hearing:
             options = AgentOptions(lambda: self.model, rules.seed, rules.improvises)
             return PlainHost(setup, task, self.loader.speaker(rules.agent, task, options))
-        return Host.load(setup, self.loader, self.model)
+        return Host.load(setup, self.loader, lambda: self.model)
 
     @cached_property
     def privacy(self) -> str:
@@ -97,6 +123,12 @@ class Resources:
         from dialcli.agents.loading import Loader
 
         return Loader(self.workspace, self.corpus, self.device)
+
+    @cached_property
+    def _passage_model(self) -> "PassageModel":
+        from dialcli.rehearsal.moot.tagging import PassageModel
+
+        return PassageModel(self.device, self.stores)
 
     @cached_property
     def model(self) -> LanguageModel:

@@ -37,7 +37,7 @@ class InquiryTask(Task, frozen=True, kw_only=True):
 
     @property
     def is_hearing(self) -> bool:
-        """Tell whether the task has the shipped acts, which the moot's frames are written for."""
+        """Tell whether the task has the shipped acts, which the moot's asks are written for."""
         return bool(self.repertoire.acts) and not self.own_acts
 
     @property

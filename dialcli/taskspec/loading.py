@@ -3,7 +3,7 @@
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, reduce
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -21,6 +21,23 @@ from dialcli.workspace.task_files import is_reference
 
 USUAL_BASE = "interview"
 _LARGEST_FILE = 1 << 20
+_GONE = (
+    "moot.frames",
+    *(
+        f"moot.signs.{name}"
+        for name in (
+            "connective",
+            "dependent",
+            "reported",
+            "bare",
+            "general",
+            "past",
+            "contested",
+            "attacking",
+            "granting",
+        )
+    ),
+)
 _REPLACED_WHOLE = ("acts", "appraisals", "answers", "planted", "dimensions")
 Tables = dict[str, Any]
 
@@ -31,7 +48,7 @@ def shipped() -> dict[str, Tables]:
     found = {}
     for folder in (each for each in files("dialcli.tasks").iterdir() if (each / "task.toml").is_file()):
         parts = (tomllib.loads(path.read_text("utf-8")) for path in folder.iterdir() if path.name.endswith(".toml"))
-        found[folder.name] = {key: value for part in parts for key, value in part.items()}
+        found[folder.name] = reduce(merged, parts)
     return found
 
 
@@ -121,8 +138,10 @@ def _base_of(own: Tables) -> Task:
 
 
 def _stored_tables(text: str) -> Tables:
-    """A file that 0.1.0 stored may hold tables of another kind, which nothing read."""
+    """A file that 0.1.0 stored may hold tables of another kind, which nothing read, and keys that have gone."""
     tables = tomllib.loads(text)
+    for *path, key in (each.split(".") for each in _GONE):
+        reduce(lambda table, name: table.get(name, {}), path, tables).pop(key, None)
     if not (foreign := set(tables) - set(_base_of(tables).__struct_fields__)):
         return tables
     foreign &= {key for kind in KINDS for key in task_class(kind).__struct_fields__}

@@ -36,27 +36,19 @@ class Heat(TomlTable, frozen=True):
     leaning: dict[str, float] = {}  # noqa: RUF012 (msgspec copies it)
 
 
-class Frames(TomlTable, frozen=True):
-    """Frames are templates of turns about a quotation. One without {quote} or {clause} follows a lead."""
+class Writing(TomlTable, frozen=True):
+    """This table holds the prompt by which a language model words a question about a passage."""
 
-    leads: tuple[str, ...]
-    acts: dict[str, tuple[str, ...]]
-    of_rules: dict[str, tuple[str, ...]] = {}  # noqa: RUF012
-    """More of them, which suit only a general rule."""
+    role: str = ""
+    opening: str = ""
+    whose: dict[str, str] = {}  # noqa: RUF012
+    """What the passage is, by its stance."""
+    acts: tuple[str, ...] = ()
 
 
 class Signs(TomlTable, frozen=True):
-    """Signs are the regular expressions by which briefs and answers are read, all without regard to case."""
+    """Signs are the regular expressions by which answers are read, all without regard to case."""
 
-    connective: str = _NEVER
-    dependent: str = _NEVER
-    reported: str = _NEVER
-    bare: str = _NEVER
-    general: str = _NEVER
-    past: str = _NEVER
-    contested: str = _NEVER
-    attacking: str = _NEVER
-    granting: str = _NEVER
     conceding: str = _NEVER
     agreeing: str = _NEVER
     retracting: str = _NEVER
@@ -85,7 +77,7 @@ class Labels(TomlTable, frozen=True):
 
 
 class Moot(TomlTable, frozen=True):
-    """This table says how a task is rehearsed: its fixed words, its clock, its heats and its frames."""
+    """This table says how a task is rehearsed: its fixed words, its clock, its heats and its asks."""
 
     labels: Labels
     invitation: str
@@ -98,7 +90,13 @@ class Moot(TomlTable, frozen=True):
     long_answer: int = 100
     heats: dict[str, Heat] = msgspec.field(default_factory=lambda: {"normal": Heat()})
     signs: Signs = Signs()
-    frames: dict[str, Frames] = msgspec.field(default_factory=dict)
+    leads: dict[str, tuple[str, ...]] = msgspec.field(default_factory=dict)
+    """The words that introduce a quotation, by whose it is."""
+    asks: dict[str, dict[str, tuple[str, ...]]] = msgspec.field(default_factory=dict)
+    """What follows a quotation, by its kind and then by act."""
+    follow_ups: dict[str, dict[str, tuple[str, ...]]] = msgspec.field(default_factory=dict)
+    """Whole turns that stay on a point once it has been answered, by its kind and then by act."""
+    writing: Writing = Writing()
     demands: tuple[str, ...] = ()
     """Said when a yes or a no was not given."""
 

@@ -15,6 +15,7 @@ class Prompt(TomlTable, frozen=True):
     openers: tuple[str, ...]
     planned: str = ""
     going_on: str = ""
+    """Asks a model that writes a rehearsal's questions for a follow-up. {lead} is its last question."""
     examples: str = ""
     focus: str = ""
     stock: tuple[str, ...] = ()

@@ -1,7 +1,8 @@
-"""The app of `dialcli chat`: choose a case, check it, argue it."""
+"""The app of `dialcli chat`: choose a case, check it, read its memo, argue it."""
 
 import sqlite3
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import ClassVar
@@ -12,14 +13,17 @@ from textual.binding import Binding, BindingType
 from textual.screen import Screen
 from textual.widgets import Footer, Static
 
+from dialcli.briefs.brief import DocumentRole
 from dialcli.errors import DialError
 from dialcli.progress import printable
 from dialcli.rehearsal.case import Papers
+from dialcli.rehearsal.moot.memo import as_markdown
 from dialcli.rehearsal.record import Rules, Setup
 from dialcli.rehearsal.resources import Resources
 from dialcli.rehearsal.session import Rehearsal
 from dialcli.tui.choosing import ChoosingScreen
 from dialcli.tui.look import THEME, literal
+from dialcli.tui.memo import NAME, MemoEdits, MemoScreen
 from dialcli.tui.moot import MootScreen
 from dialcli.tui.setup import SetupScreen
 from dialcli.tui.workers import WorkerThread
@@ -61,6 +65,7 @@ class ChatApp(App[None]):
         *,
         explain: bool = False,
         briefs: Sequence[Path] = (),
+        documents: Sequence[tuple[DocumentRole, Path]] = (),
     ) -> None:
         """The rehearsal is saved in `store`, if there is one. `briefs` are read once the first screen is up."""
         super().__init__()
@@ -68,6 +73,7 @@ class ChatApp(App[None]):
         self.failure: DialError | None = None
         self._resources, self._papers, self._rules, self._store = resources, papers, rules, store
         self._explain, self._briefs, self._worker = explain, briefs, WorkerThread()
+        self._documents = documents
         self._chat_task, self._privacy = resources.task(rules), resources.privacy
         self.register_theme(THEME)
         self.theme = THEME.name
@@ -92,12 +98,12 @@ class ChatApp(App[None]):
     @work
     async def _convene(self) -> None:
         try:
-            if self._briefs:
-                read = partial(self._papers.with_briefs, self._briefs)
+            if self._briefs or self._documents:
+                read = partial(self._papers.with_briefs, self._briefs, self._documents)
                 self._papers = await self._worker.run(read, "Reading the briefs")
             if not (self.rehearsal or self._chat_task.moot.has_case):
                 self.rehearsal = Rehearsal(await self._prepare(), self._chat_task, self._store)
-            if not (self.rehearsal or self._papers.briefs or self._papers.case or self._papers.question):
+            if not (self.rehearsal or self._papers.is_briefed or self._papers.case or self._papers.question):
                 await self._choose()
             self.rehearsal = rehearsal = self.rehearsal or Rehearsal(await self._settle(), self._chat_task, self._store)
             host = await self._worker.run(partial(self._resources.host, rehearsal.setup), "Loading the agent")
@@ -117,14 +123,34 @@ class ChatApp(App[None]):
 
     async def _settle(self) -> Setup:
         self.run_worker(self._warm_up(self._papers, self._rules))
+        draft: MemoEdits | None = None
         while True:
             self._papers, self._rules = await self.push_screen_wait(
                 SetupScreen(self._papers, self._rules, self._chat_task, self._privacy)
             )
             try:
-                return await self._prepare()
+                setup = await self._prepare()
+                if not setup.matter.issues:
+                    return setup
+                if draft and draft.is_rewritten and draft.prepared != setup.matter:
+                    self.notify("The case changed, so the memo is new, without your edits of its text.", timeout=15)
+                draft = draft.carried_to(setup.matter) if draft else MemoEdits(setup.matter, setup.matter)
+                if await self.push_screen_wait(MemoScreen(draft)):
+                    return await self._amended(setup, draft)
             except DialError as error:
                 self.complain(error)
+
+    async def _amended(self, setup: Setup, draft: MemoEdits) -> Setup:
+        """A changed memo is prepared again, so that the agent's context keeps nothing that was struck or corrected."""
+        old, new = setup.matter, draft.kept
+        if new == old:
+            return setup
+        papers = replace(self._papers, memo=as_markdown(new), memo_file=NAME, own_questions=())
+        amended = await self._worker.run(partial(self._resources.prepare, papers, self._rules), "Preparing")
+        if (new.title, new.docket, new.side) != (old.title, old.docket, old.side):
+            return amended
+        # A title that was only made up for an untitled case is now in the memo, and would give it another key.
+        return replace(amended, matter=replace(amended.matter, key=old.key), led_with=setup.led_with)
 
     async def _prepare(self) -> Setup:
         return await self._worker.run(partial(self._resources.prepare, self._papers, self._rules), "Preparing")

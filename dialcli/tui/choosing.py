@@ -133,7 +133,7 @@ class ChoosingScreen(Screen[Papers | Rehearsal]):
 
     def _gather(self) -> Iterator[tuple[Content, Callable[[], object]]]:
         task, tasks = self._chat_task, self._workspace.corpora.tasks()
-        if task.moot.frames:
+        if task.moot.asks:
             yield _row("Open briefs…", "yours and the other side's", "bold"), self._open_briefs
         yield _row(task.moot.labels.describe, "in your own words", "bold"), partial(self.dismiss, self._papers)
         if store := self._store:

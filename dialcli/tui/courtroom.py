@@ -7,14 +7,22 @@ from textual.content import Content
 from textual.message import Message
 from textual.widgets import Static
 
+from dialcli.briefs.brief import DocumentRole
+from dialcli.dialogue import citations
 from dialcli.rehearsal.clock import minutes_and_seconds
 from dialcli.rehearsal.reasons import behaviour_of, reasons
-from dialcli.rehearsal.record import Entry
+from dialcli.rehearsal.record import Entry, Filing
 from dialcli.rehearsal.session import Rehearsal
 from dialcli.tui.look import MUTED, literal
 
 _COLOURS = "#d9a441", "#c58af9", "#7bc47f", "#f08fb0", "#5fd0c5", "#f29e6d", "#b8c85f", "#9aa7ff", "#d7b899"
 _LIGHTS = {"opening": "$secondary", "green": "$success", "white": "#ffffff", "red": "$error", "none": "$text-muted"}
+_NO_BRIEFS: dict[DocumentRole, str] = {
+    "amicus": "amicus",
+    "opinion": "opinion below",
+    "authority": "another case",
+    "record": "record",
+}
 
 
 class TurnView(Static):
@@ -35,7 +43,7 @@ class TurnView(Static):
             behaviour_of(turn),
         ]
         head = literal(turn.speaker or "You", f"bold {colour}") + literal(f"  {' · '.join(filter(None, tags))}", MUTED)
-        cited = [literal(f"↳ {source.citation}", f"italic {MUTED}") for source in (move.sources if move else ())]
+        cited = [literal(f"↳ {each}", f"italic {MUTED}") for each in citations(move.sources if move else ())]
         super().__init__(Content("\n").join([head, literal(turn.text), *cited]), classes=turn.role)
         self.turn = turn
         if turn.role == "agent":
@@ -69,7 +77,7 @@ def bench_line(rehearsal: Rehearsal) -> Content:
     if board := rehearsal.board:
         return Content("   ").join(literal(f"{name} ", MUTED) + literal(value, "bold") for name, value in board.items())
     if not rehearsal.task.judges:
-        return literal(f"{rehearsal.rules.agent}, with {rehearsal.rules.llm}", MUTED)
+        return literal(", with ".join(filter(None, [rehearsal.rules.agent, rehearsal.rules.llm])), MUTED)
     speaking, role = (
         next((turn.speaker for turn in reversed(rehearsal.turns) if turn.speaker), ""),
         rehearsal.task.roles["agent"],
@@ -111,7 +119,7 @@ def the_case(rehearsal: Rehearsal) -> Content:
         literal("■ ", "$primary") + literal(issue.title) if issue in reached else literal(f"□ {issue.title}", MUTED)
         for issue in matter.issues
     ]
-    briefs = [literal(each.file) + literal("  yours" if each.ours else "  theirs", MUTED) for each in matter.filings]
+    briefs = [literal(each.file) + literal(f"  {_whose(each)}", MUTED) for each in matter.filings]
     blocks = {
         rehearsal.task.moot.labels.question: literal(matter.question),
         "Issues": Content("\n\n").join(issues),
@@ -121,6 +129,14 @@ def the_case(rehearsal: Rehearsal) -> Content:
     return Content("\n\n").join(
         literal(f"{name}\n", "bold $primary") + text for name, text in blocks.items() if text.plain
     )
+
+
+def _whose(filing: Filing) -> str:
+    if filing.role == "reply":
+        return "your reply" if filing.ours else "their reply"
+    if filing.role == "amicus" and filing.ours:
+        return "amicus, on your side"
+    return _NO_BRIEFS.get(filing.role, "yours" if filing.ours else "theirs")
 
 
 def _colour(rehearsal: Rehearsal, name: str) -> str:

@@ -1,6 +1,5 @@
 """What was read from the papers, for the user to check, and the rules of the rehearsal."""
 
-from collections.abc import Collection
 from dataclasses import replace
 from typing import ClassVar, get_args
 
@@ -13,13 +12,19 @@ from textual.screen import Screen
 from textual.widget import Widget
 from textual.widgets import Button, Footer, Input, Select, SelectionList, Static, TextArea
 
-from dialcli.briefs.brief import Brief, Side
+from dialcli.briefs.brief import ADVOCACY, Brief, DocumentRole, Side
 from dialcli.progress import printable
 from dialcli.rehearsal.case import Papers
 from dialcli.rehearsal.record import Rules
 from dialcli.taskspec.task import Task
 from dialcli.tui.composer import Editor
 from dialcli.tui.look import literal
+
+
+class Documents(SelectionList[str]):
+    """This list shows what each document is taken for, with counsel's own marked."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("r", "screen.next_role", "Change role")]
 
 
 class SetupScreen(Screen[tuple[Papers, Rules]]):
@@ -43,11 +48,11 @@ class SetupScreen(Screen[tuple[Papers, Rules]]):
         yield Static(literal(papers.title or labels.choose), classes="bar title")
         with VerticalScroll(id="form", can_focus=False):
             if papers.briefs:
-                briefs = [
-                    (_about(brief, papers.ours), brief.file, brief.file in papers.ours) for brief in papers.briefs
-                ]
-                yield _titled(SelectionList(*briefs), "Briefs: space marks one as yours")
+                briefs = [(_about(brief, papers), brief.file, brief.file in papers.ours) for brief in papers.briefs]
+                yield _titled(Documents(*briefs), "Documents: space marks one as yours, r changes its role")
+                yield Static(id="cautions")
             unknown = "It was not found in the briefs: type it here." if papers.briefs else labels.question_hint
+            unknown = "This may be left empty." if papers.is_briefed and not papers.briefs else unknown
             yield _titled(_editor(papers.question, "question", unknown), labels.question)
             if papers.facts or not papers.briefs:
                 yield _titled(_editor(papers.facts, "facts", labels.facts_hint), labels.facts)
@@ -71,7 +76,10 @@ class SetupScreen(Screen[tuple[Papers, Rules]]):
 
     def on_mount(self) -> None:
         """Focus the Begin button, or the question if that is still to be filled in."""
-        self.query_one("#begin" if self._papers.question else "#question").focus()
+        papers = self._papers
+        is_settled = papers.question or (papers.is_briefed and not papers.briefs)
+        self.query_one("#begin" if is_settled else "#question").focus()
+        self._describe()
 
     @on(Select.Changed, "#heat")
     def _tell_of_heat(self, event: Select.Changed) -> None:
@@ -83,44 +91,80 @@ class SetupScreen(Screen[tuple[Papers, Rules]]):
         side = next((side for side in get_args(Side) if side == event.value), None)
         if side == self._papers.side:
             return
-        found, self._papers = self._papers.found_question, self._papers.with_side(side)
+        found, papers = self._papers.found_question, self._papers.with_side(side)
+        self._papers = replace(papers, ours=papers.ours & self._advocacy)
         for briefs in self.query(SelectionList):
             briefs.deselect_all()
             for file in self._papers.ours:
                 briefs.select(file)
+        self._describe()
         if found and (question := self.query_one("#question", TextArea)).text == printable(found):
             question.text = printable(self._papers.found_question)
 
     def on_selection_list_selected_changed(self, event: SelectionList.SelectedChanged[str]) -> None:
-        """Relabel each brief as yours or theirs, as it is now marked."""
-        for number, brief in enumerate(self._papers.briefs):
-            event.selection_list.replace_option_prompt_at_index(number, _about(brief, event.selection_list.selected))
+        """Relabel each document as it is now marked, and unmark one that is no party's argument."""
+        for file in set(event.selection_list.selected) - self._advocacy:
+            event.selection_list.deselect(file)
+            self.notify("Only a brief can be yours. Press r if this is one.", severity="warning")
+        self._describe()
+
+    def action_next_role(self) -> None:
+        """Take the highlighted document for the next of the roles."""
+        documents, roles = self.query_one(Documents), get_args(DocumentRole)
+        brief = self._papers.briefs[documents.highlighted or 0]
+        role = roles[(roles.index(brief.role) + 1) % len(roles)]
+        self._papers = self._papers.with_role(brief.file, role)
+        if role not in ADVOCACY:
+            documents.deselect(brief.file)
+        elif brief.role not in ADVOCACY and brief.file in self._papers.with_side(self._papers.side).ours:
+            # Going once round the roles must not hand counsel's brief to the other side.
+            documents.select(brief.file)
+        self._describe()
+
+    @property
+    def _advocacy(self) -> set[str]:
+        return {brief.file for brief in self._papers.briefs if brief.role in ADVOCACY}
+
+    @property
+    def _as_marked(self) -> Papers:
+        ours = frozenset(file for each in self.query(Documents) for file in each.selected) & self._advocacy
+        return self._papers if ours == self._papers.ours else self._papers.with_ours(ours)
+
+    def _describe(self) -> None:
+        if not (papers := self._as_marked).briefs:
+            return
+        for number, brief in enumerate(papers.briefs):
+            self.query_one(Documents).replace_option_prompt_at_index(number, _about(brief, papers))
+        cautions = [literal(caution) for brief in papers.briefs for caution in papers.cautions(brief)]
+        view = self.query_one("#cautions", Static)
+        view.update(Content("\n").join(cautions))
+        view.display = bool(cautions)
 
     @on(Button.Pressed)
     def action_begin(self) -> None:
         """Close with the papers and rules as edited, or ask for the question if nothing describes the case."""
         texts = {editor.id: editor.text.strip() for editor in self.query(TextArea)}
-        if not (texts["question"] or texts.get("facts") or self._papers.briefs):
+        if not (texts["question"] or texts.get("facts") or self._papers.is_briefed):
             self.notify(f"Fill in “{self._chat_task.moot.labels.question}” first.", severity="warning")
             self.query_one("#question").focus()
             return
-        ours = frozenset(file for briefs in self.query(SelectionList) for file in briefs.selected)
-        papers = replace(self._papers, question=texts["question"], facts=texts.get("facts", ""))
-        papers = papers if ours == papers.ours else papers.with_ours(ours)
+        papers = replace(self._as_marked, question=texts["question"], facts=texts.get("facts", ""))
         heat, judges = (str(self.query_one(id, Select).value) for id in ("#heat", "#judges"))
         minutes = int(self.query_one("#minutes", Input).value or 0)
         self.dismiss((papers, replace(self._rules, heat=heat, judges=int(judges), minutes=minutes)))
 
 
-def _about(brief: Brief, ours: Collection[str]) -> Content:
+def _about(brief: Brief, papers: Papers) -> Content:
     argued = sum(section.part == "argument" for section in brief.sections)
     facts = [
-        brief.side or "side not found",
+        (brief.side or "side not found") if brief.role in ADVOCACY else "",
         f"{brief.pages} pages" if brief.pages > 1 else "",
         f"{argued} sections" if argued > 1 else "",
     ]
+    # The role comes first, as a long file name would push it off the line.
+    width = max(len(papers.whose(each)) for each in papers.briefs)
     return Content.assemble(
-        "yours   " if brief.file in ours else "theirs  ",
+        (f"{papers.whose(brief):{width}}  ", "bold"),
         literal(brief.file),
         "  ",
         literal(", ".join(filter(None, facts)), "$text-muted"),

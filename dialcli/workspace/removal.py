@@ -1,10 +1,12 @@
 """Removing something together with all that was made from its text."""
 
+import shutil
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from dialcli import progress
 from dialcli.errors import listed, unknown
+from dialcli.settings import passage_scores_folder
 from dialcli.workspace import Workspace, origins
 from dialcli.workspace.runs import Run
 
@@ -93,9 +95,10 @@ def remove_runs(workspace: Workspace, references: Sequence[str]) -> Remaining:
 
 
 def remove_rehearsals(workspace: Workspace, ids: Collection[int]) -> None:
-    """Delete these rehearsals, and erase their text from the database's files."""
+    """Delete these rehearsals, and erase their text from the database's files. All cached scores of briefs go too."""
     workspace.require_writable()
     workspace.rehearsals.remove(ids)
+    shutil.rmtree(passage_scores_folder(), ignore_errors=True)
     erase(workspace)
 
 

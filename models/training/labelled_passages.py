@@ -24,7 +24,7 @@ class Labels(NamedTuple):
     needs: int
     kind: str
     owner: str
-    against: int
+    against: float
     own: int
 
     @classmethod
@@ -64,15 +64,20 @@ def real_briefs(data: Path) -> Iterator[Brief]:
 def real_sections(data: Path) -> Iterator[LabelledSection]:
     rows = defaultdict[tuple[str, str], dict[int, Labels]](dict)
     with (HERE / "passages.csv").open(encoding="utf-8", newline="") as lines:
-        for file, position, check, *labels in list(csv.reader(lines))[1:]:
-            rows[file, check][int(position)] = Labels.parse(*labels)
+        for file, place, check, *labels in list(csv.reader(lines))[1:]:
+            rows[file, check][int(place)] = Labels.parse(*labels)
+    with (data / "more-briefs" / "labelled-sentences.csv").open(encoding="utf-8", newline="") as lines:
+        # Another model labelled these for worth, and the mean of two labels is the surer.
+        for row in csv.DictReader(lines):
+            alike = rows[row["brief"], check_of(row["sentence"])]
+            alike |= {at: its._replace(against=(its.against + int(row["worth"])) / 2) for at, its in alike.items()}
     for brief in real_briefs(data):
         position = 0
         for section in brief.sections:
             found = []
             for sentence in section.sentences:
                 alike = rows[brief.file, check_of(sentence.text)]
-                distances = {abs(place - position): labels for place, labels in alike.items()}
+                distances = {abs(at - position): labels for at, labels in alike.items()}
                 found.append(distances[min(distances)] if alike else None)
                 position += 1
             yield LabelledSection(brief.file, section.sentences, tuple(found))

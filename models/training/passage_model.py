@@ -19,7 +19,7 @@ from torch.nn.functional import cross_entropy, mse_loss
 from torch.nn.utils.rnn import pad_sequence
 
 from dialcli.backends.onnx_export import MAX_TOKENS
-from dialcli.backends.tagger import Tagger, Window, windows
+from dialcli.backends.tagger import Tagger, TokenWindow, windows
 from dialcli.metrics.intervals import clustered_mean
 from dialcli.rehearsal.moot.tags import KIND, KINDS, NEEDS, OWNER, OWNERS, WORTH, as_read
 from models.training.labelled_passages import HERE, LabelledSection, Labels, fictional_sections, real_sections
@@ -29,10 +29,10 @@ SHAPE = {"num_hidden_layers": 9, "num_labels": WORTH.stop}
 """The top three layers are left out, so that briefs are read sooner."""
 HELD_BACK = ("16-1220", "ca5", "trial-1-", "trial-3-", "trial-6-", "trial-7-")
 """The matters on which the model and the bench are judged."""
-_EPOCHS, _WINDOWS_A_STEP, _RATE, _RANK = 4, 4, 6e-4, 16
+_EPOCHS, _WINDOWS_A_STEP, _RATE, _RANK = 3, 4, 6e-4, 16
 _BEST = 10
 
-_Example = tuple[Window, list[Labels | None]]
+_Example = tuple[TokenWindow, list[Labels | None]]
 
 
 def main(data: str) -> None:
@@ -99,11 +99,13 @@ def _loss(model: Any, batch: Sequence[_Example]) -> torch.Tensor:
         if label
     ]
     outputs, truth = torch.stack([row for row, _ in rows]), torch.tensor([_numbers(label) for _, label in rows])
-    classes = sum(cross_entropy(outputs[:, part], truth[:, column]) for column, part in enumerate((NEEDS, KIND, OWNER)))
+    classes = sum(
+        cross_entropy(outputs[:, part], truth[:, column].long()) for column, part in enumerate((NEEDS, KIND, OWNER))
+    )
     return classes + 3 * mse_loss(outputs[:, WORTH], truth[:, 3:].float())
 
 
-def _numbers(labels: Labels) -> list[int]:
+def _numbers(labels: Labels) -> list[float]:
     return [labels.needs, KINDS.index(labels.kind), OWNERS.index(labels.owner), labels.against, labels.own]
 
 
@@ -115,7 +117,7 @@ def report(sections: Sequence[LabelledSection], outputs: np.ndarray) -> None:
     print(f"{len(truth)} sentences of {len(set(files))} unseen briefs")
     for column, (name, part) in enumerate((("needs", NEEDS), ("kind", KIND), ("owner", OWNER))):
         found = clustered_mean(outputs[:, part].argmax(1) == truth[:, column], list(files), (0, 1))
-        commonest = np.bincount(truth[:, column]).max() / len(truth)
+        commonest = np.bincount(truth[:, column].astype(int)).max() / len(truth)
         print(f"  {name}: {found.value:.3f} [{found.low:.3f}, {found.high:.3f}], commonest {commonest:.2f}")
     for name, guessed, worth in zip(("against", "own"), outputs[:, WORTH].T, truth[:, 3:].T, strict=True):
         order = np.argsort(-guessed)

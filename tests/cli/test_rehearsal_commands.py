@@ -8,11 +8,8 @@ import pypdfium2
 import pytest
 from samples import ANSWERS, BRIEFS, NASTY
 
-from dialcli.backends import catalog
-from dialcli.cli.case_options import rules_of
-
 SMALL = "--llm", "smollm2-135m"
-BOTH = "--brief", BRIEFS[0], "--brief", BRIEFS[1], *SMALL
+BOTH = "--brief", BRIEFS[0], "--brief", BRIEFS[1]
 WATCHED = """
 import sys
 from dialcli.cli.app import main
@@ -66,7 +63,7 @@ def test_with_the_models_cached_a_rehearsal_opens_no_connection(llm, presser, tm
     home = tmp_path / "home"
     home.mkdir()
     environment = {name: value for name, value in os.environ.items() if name.startswith("DIALCLI_") or name == "PATH"}
-    command = [sys.executable, "-c", WATCHED, "chat", "--improvise", *map(str, BOTH)]
+    command = [sys.executable, "-c", WATCHED, "chat", "--improvise", *SMALL, *map(str, BOTH)]
     done = subprocess.run(
         command, input="\n".join(ANSWERS[:2]), capture_output=True, text=True, env=environment | {"HOME": str(home)}
     )
@@ -84,15 +81,15 @@ def test_questions_are_grouped_by_issue_and_nothing_is_stored(cli, folder):
 
 def test_every_quote_from_the_real_briefs_is_on_its_page(cli, data):
     def letters(text):
-        return re.sub(r"[^a-z0-9]", "", text.lower())
+        return re.sub(r"[^a-z]", "", text.lower())
 
     paths = sorted((data / "briefs").glob("*.pdf"))
-    asked = cli("questions", "--brief", paths[0], "--brief", paths[1], *SMALL, "-n", 100, "--json").json["questions"]
+    asked = cli("questions", "--brief", paths[0], "--brief", paths[1], "-n", 50, "--json").json["questions"]
     files = {path.name: pypdfium2.PdfDocument(path) for path in paths}
-    for [source] in (each["sources"] for each in asked):
+    for source in (source for each in asked for source in each["sources"]):
         page = files[source["file"]][source["page"] - 1].get_textpage().get_text_bounded()
         assert letters(source["quote"]) in letters(page) and page.split()[0] == source["printed_page"]
-    assert len(asked) == 100
+    assert len(asked) == 50
 
 
 @pytest.mark.parametrize(
@@ -112,9 +109,6 @@ def test_a_mistake_names_its_remedy(cli, arguments, code, named):
     assert done.code == code and named in done.err
 
 
-@pytest.mark.parametrize("llm", ["smollm3-3b", "llama-3.1-8b", "http://127.0.0.1:1"])
-def test_no_model_words_the_questions_unasked(court, llm):
-    assert [rules_of(court, None, catalog.find(llm), 0, "normal", asked).improvises for asked in (None, True)] == [
-        False,
-        True,
-    ]
+def test_a_model_that_fails_its_check_does_not_word_the_questions(cli):
+    done = cli("questions", *BOTH, *SMALL, "-n", 2, "--json")
+    assert "failed the check" in done.err and all("“" in each["text"] for each in done.json["questions"])

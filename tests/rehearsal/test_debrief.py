@@ -16,7 +16,7 @@ from dialcli.rehearsal.session import Rehearsal
 from dialcli.taskspec.loading import load_task
 
 POINTS = [
-    Point(Source("theirs.pdf", 20 + page, str(page), quote, f"p. {page}"), "theirs", quote.lower()[:-1], 1)
+    Point(Source("theirs.pdf", 20 + page, str(page), quote, f"p. {page}"), "theirs", 1)
     for page, quote in enumerate(["A boat can be towed.", "Harbors are inspected.", "Officers need a rule."])
 ]
 ISSUES = tuple(

@@ -9,6 +9,7 @@ from textual import events
 from textual.widgets import Input, Select, Static, TextArea
 
 from dialcli import progress
+from dialcli.briefs.brief import UnusedPages
 from dialcli.errors import DialError
 from dialcli.rehearsal.case import Papers
 from dialcli.rehearsal.moot.host import Host
@@ -18,7 +19,9 @@ from dialcli.taskspec.loading import load_task
 from dialcli.tui.chat import ChatApp
 from dialcli.tui.choosing import ChoosingScreen
 from dialcli.tui.composer import Composer
+from dialcli.tui.courtroom import the_case
 from dialcli.tui.debrief import DebriefScreen
+from dialcli.tui.memo import MemoScreen
 from dialcli.tui.moot import MootScreen
 from dialcli.tui.setup import SetupScreen
 
@@ -30,6 +33,9 @@ class Player:
     @property
     def seen(self):
         return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
+
+    def shows(self, words):
+        return words in " ".join(self.seen.split())
 
     @property
     def draft(self):
@@ -48,6 +54,9 @@ class Player:
     async def begin(self):
         await self.reach(SetupScreen)
         await self.press("ctrl+s")
+        await self.reach((MemoScreen, MootScreen))
+        if isinstance(self.app.screen, MemoScreen):
+            await self.press("ctrl+s")
         await self.reach(MootScreen)
 
     async def paste(self, text):
@@ -63,6 +72,9 @@ class Player:
 
 @pytest.fixture
 def play(resources, papers, workspace):
+    # The models are exported here, where no screen's deadline is running.
+    resources.host(resources.prepare(papers, RULES))
+
     def run(script, papers=papers, rehearsal=None, stage=resources, **rules):
         app = ChatApp(stage, papers, replace(RULES, **rules), workspace, rehearsal)
 
@@ -81,7 +93,7 @@ def test_a_whole_rehearsal(play, workspace, tmp_path, monkeypatch):
 
     async def script(player):
         await player.reach(SetupScreen)
-        assert "yours   fictional-petitioner.md" in player.seen and "Whether the Fourth Amendment" in player.seen
+        assert player.shows("your brief fictional-petitioner.md") and "Whether the Fourth Amendment" in player.seen
         await player.begin()
         assert all(word in player.seen for word in ("opening", "Send", "Retry", "Debrief", "Quit"))
         await player.say(ANSWERS[0])
@@ -113,7 +125,7 @@ def test_the_user_corrects_the_side_and_the_question(play):
     async def script(player):
         await player.reach(SetupScreen)
         player.app.screen.query_one("#side", Select).value = "respondent"
-        await player.until(lambda: "yours   fictional-respondent.md" in player.seen)
+        await player.until(lambda: player.shows("your brief fictional-respondent.md"))
         assert "probable cause" in player.seen
         player.app.screen.query_one("#question", TextArea).text = "Is a boat a car?"
         await player.begin()
@@ -124,6 +136,41 @@ def test_the_user_corrects_the_side_and_the_question(play):
         "Is a boat a car?",
         [False, True],
     )
+
+
+def test_the_user_corrects_a_role(play):
+    async def script(player):
+        await player.reach(SetupScreen)
+        player.app.screen.query_one("Documents").focus()
+        await player.press(*"rrrrrr")
+        assert player.shows("your brief fictional-petitioner.md")
+        await player.press("down", *"rrr", "space")
+        await player.until(lambda: "Only a brief" in player.seen)
+        player.app.clear_notifications()
+        await player.until(lambda: player.shows("the opinion below fictional-respondent.md"))
+        await player.begin()
+        await player.press("f3")
+        assert "opinion" in the_case(player.app.rehearsal).plain.partition("fictional-respondent.md")[2]
+
+    filings = play(script).rehearsal.matter.filings
+    assert [(each.role, each.ours) for each in filings] == [("brief", True), ("opinion", False)]
+
+
+def test_pages_that_are_not_used_are_named(play, papers):
+    first = replace(papers.briefs[0], unused=(UnusedPages(2, 4, "tables"),))
+
+    async def script(player):
+        await player.reach(SetupScreen)
+        assert "not used: 2-4 (tables)" in player.seen
+
+    play(script, replace(papers, briefs=(first, papers.briefs[1])))
+
+
+def test_own_questions_need_no_question_presented(play):
+    async def script(player):
+        await player.begin()
+
+    assert play(script, Papers(own_questions=("Why?",))).rehearsal.matter.issues[0].points[0].text == "Why?"
 
 
 def test_a_slow_turn_shows_progress_and_can_be_cancelled(play, monkeypatch):

@@ -1,50 +1,53 @@
-"""What the bench takes up next: a new issue, the other side's reply to counsel, or counsel's own words."""
+"""What the bench takes up next: a new point, more on the last one, or counsel's own words."""
 
 import random
 from collections import Counter
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import takewhile
 
 import numpy as np
 
 from dialcli import speech
 from dialcli.backends.entailment import Entailment
 from dialcli.data.features.embeddings import Embedder
-from dialcli.dialogue import Cue, Source
+from dialcli.dialogue import Source
 from dialcli.rehearsal.answers import conceded_in
-from dialcli.rehearsal.moot.claims import Usage, claim
-from dialcli.rehearsal.moot.wording import cue_for
+from dialcli.rehearsal.moot.questions import urgency
+from dialcli.rehearsal.moot.wording import Candidates, about, staying_on
 from dialcli.rehearsal.record import Entry, Point, Setup, quoted_in
 from dialcli.taskspec.inquiry import InquiryTask
 from dialcli.taskspec.moot import sign
 
 _SPOKEN_OF = 0.6
-_ANSWERS = 0.55
+_ANSWERS = 0.5
 _REBUTTALS_WEIGHED = 4
+_SAME_LINE = 0.5
+_WORTH_FOLLOWING = 1.4
 _ON_THE_CASE = 0.35
-_REBUTS = 0.6
+_CLAIM_WORDS = range(9, 41)
 _CONCEDED_WORDS = 50
 _IN_PLAY = 3
 _NEAR_BONUS = 0.4
-_LATER_PENALTY = 0.02
-"""A brief puts its main argument first."""
-_SIDE_BONUS = 0.3
+_HARD, _UNANSWERED_BONUS = 1.5, 2.0
+_SIDE_BONUS = 0.2
 _SENTENCES_HEARD = 40
 
 
 @dataclass(frozen=True)
 class AgendaStep:
-    """A step holds the cue for the next question, the number of its issue, and whether it is a follow-up."""
+    """A step holds the point of the next question, its issue, and the turns that are ready to put it."""
 
-    cue: Cue
-    issue: int | None
-    follows_up: bool
+    point: Point | None = None
+    issue: int | None = None
+    ready: Candidates = field(default_factory=dict)
+    follows_up: bool = False
 
 
 @dataclass(frozen=True)
 class Agenda:
-    """An agenda chooses what the bench asks about next, from the briefs and the turns so far.
+    """An agenda chooses what the bench asks about next, from the memo and the turns so far.
 
     It keeps no state of its own, so that a resumed or retried argument goes on as any other would.
     """
@@ -61,100 +64,98 @@ class Agenda:
         return tuple(sorted({self._points[at][0] for at in nearest}))
 
     def next(self, turns: Sequence[Entry], rng: random.Random) -> AgendaStep:
-        """Choose the subject of the next question: a concession, a new issue, a rebuttal or counsel's own words.
+        """Choose the subject of the next question. The step has no point if there is nothing to quote."""
+        return next((step for step in self._wishes(turns, rng) if step.ready), AgendaStep())
 
-        Failing these, the cue only notes the point nearest to the last answer, or is empty if there are no briefs.
-        """
-        rules, asked = self.setup.rules, [turn for turn in turns if turn.move and not turn.move.pressing]
-        heat, answer = self.task.moot.heats[rules.heat], turns[-1].text
-        said, used, nearness = [turn.text for turn in asked], quoted_in(turns), self._likeness(answer).max(axis=0)
-        current = next(iter(asked[-1].issues), None) if asked else None
+    def last_point(self, turns: Sequence[Entry]) -> AgendaStep:
+        """Return a step that stays on the last point of the memo that was asked about, if there is one."""
+        key = next((turn.point for turn in reversed(turns) if turn.point), "")
+        found = ((number, point) for number, point in self._points if point.source.quote == key)
+        return next((AgendaStep(point, number, follows_up=True) for number, point in found), AgendaStep())
 
-        def about(point: Point, frames: str) -> Cue:
-            return cue_for(point, frames, self.task, said, rng, rules.improvises)
+    def _wishes(self, turns: Sequence[Entry], rng: random.Random) -> Iterator[AgendaStep]:
+        moot, asked = self.task.moot, [turn for turn in turns if turn.move and not turn.move.pressing]
+        heat, answer, said = moot.heats[self.setup.rules.heat], turns[-1].text, [turn.text for turn in asked]
+        used, nearness, last = quoted_in(turns), self._likeness(answer).max(axis=0), self.last_point(turns)
 
-        def new_issue() -> AgendaStep | None:
-            found = self._new_point(asked, used, nearness, rng.random() < heat.opposing, rng)
-            return found and AgendaStep(about(found[1], found[1].stance), found[0], follows_up=False)
-
-        def rebuttal() -> AgendaStep | None:
-            found = self._rebuttal(answer, nearness, used)
-            return found and AgendaStep(about(found[1], "rebuttal"), found[0], follows_up=True)
-
-        def own_words() -> AgendaStep | None:
-            point = self._own_claim(answer)
-            return AgendaStep(about(point, "said"), current, follows_up=True) if point else None
+        def step(point: Point, issue: int | None, lead: str = "", *, follows_up: bool = True) -> AgendaStep:
+            return AgendaStep(point, issue, about(point, moot, said, rng, lead), follows_up)
 
         if conceded := self._concession(answer, said):
-            return AgendaStep(about(conceded, "conceded"), current, follows_up=True)
-        due = len(asked) % heat.turns_an_issue == 0
-        wishes = [new_issue] if due else []
-        if rng.random() < _REBUTS * heat.opposing:
-            wishes.append(rebuttal)
-        # A small model's own follow-ups are mostly garbled, so it gets its turn only where there are no briefs.
-        if not rules.improvises and (self._points or not due):
-            wishes += [own_words, rebuttal, new_issue]
-        if step := next(filter(None, (wish() for wish in wishes)), None):
-            return step
-        if not self._points:
-            return AgendaStep(Cue(), None, follows_up=not due)
-        source = self._points[int(nearness.argmax())][1].source
-        return AgendaStep(Cue(note=source.quote, sources=(source,)), current, follows_up=True)
+            yield step(conceded, last.issue, "conceded")
+        followed = len(list(takewhile(lambda turn: turn.follows_up, reversed(asked))))
+        if asked and followed + 1 < heat.turns_an_issue:
+            if last.point and not followed and (last.point.case or last.point.kind == "example"):
+                yield AgendaStep(last.point, last.issue, staying_on(last.point, moot, said), follows_up=True)
+            if rng.random() < heat.opposing and (found := self._further(answer, last.point, nearness, used)):
+                yield step(found[1], found[0], "further")
+            if last.point and not followed:
+                yield AgendaStep(last.point, last.issue, staying_on(last.point, moot, said), follows_up=True)
+            # One of these is enough for a line, and a model that writes follows up better.
+            if not followed and (self._points or not self.setup.rules.improvises) and (own := self._own_claim(answer)):
+                yield step(own, last.issue, "said")
+        if found := self._new_point(asked, used, nearness, rng.random() < heat.opposing, rng):
+            yield step(found[1], found[0], follows_up=False)
+        if self._points and (own := self._own_claim(answer)):
+            yield step(own, last.issue, "said")
 
     def _new_point(
         self, asked: Sequence[Entry], used: Collection[str], nearness: np.ndarray, opposing: bool, rng: random.Random
     ) -> tuple[int, Point] | None:
-        """A hard point of an issue that has been raised least, and not too far from what counsel last said."""
-        visits = Counter(number for turn in asked for number in turn.issues)
-        merits = {
-            (number, point): point.worth
-            + self.setup.matter.issues[number].weight
-            - _LATER_PENALTY * number
+        """One of the most urgent points, the unanswered first, and not too far from what counsel last said."""
+        opened = [turn for turn in asked if not turn.follows_up]
+        visits = Counter(number for turn in opened for number in turn.issues)
+        left = {
+            (number, point): urgency(point, len(opened), visits[number])
+            + (_UNANSWERED_BONUS if point.unanswered and point.worth > _HARD else 0)
             + _NEAR_BONUS * near
             + (_SIDE_BONUS if point.opposing == opposing else 0)
             for (number, point), near in zip(self._points, nearness, strict=True)
             if point.source.quote not in used
         }
-        fewest = min((visits[number] for number, _ in merits), default=0)
-        best = sorted((each for each in merits if visits[each[0]] == fewest), key=merits.__getitem__)[-_IN_PLAY:]
-        return rng.choice(best) if best else None
+        fresh = [each for each in left if asked or each[1].source.quote not in self.setup.led_with] or left
+        best = sorted(fresh, key=left.__getitem__)[-_IN_PLAY:]
+        return rng.choices(best, [np.exp(4 * left[each]) for each in best])[0] if best else None
 
-    def _rebuttal(self, answer: str, nearness: np.ndarray, used: Collection[str]) -> tuple[int, Point] | None:
-        """Of the opposing points on the subject of the answer, the one that most denies it."""
-        near = [self._points[at] for at in np.argsort(-nearness) if nearness[at] > _ANSWERS]
-        near = [each for each in near if each[1].stance == "theirs" and each[1].source.quote not in used]
-        if not (near := near[:_REBUTTALS_WEIGHED]):
+    def _further(
+        self, answer: str, last: Point | None, nearness: np.ndarray, used: Collection[str]
+    ) -> tuple[int, Point] | None:
+        """Of the other side's points on the subject of the answer or of the last point, the one that most denies it."""
+        on_line = self._vectors @ self.embedder.embed([last.text]).of([last.text])[0] if last else 0 * nearness
+        near = [
+            self._points[at]
+            for at in np.argsort(-nearness - on_line)
+            if nearness[at] > _ANSWERS or on_line[at] > _SAME_LINE
+        ]
+        near = [
+            (number, point)
+            for number, point in near
+            if point.stance == "theirs" and point.worth > _WORTH_FOLLOWING and point.source.quote not in used
+        ][:_REBUTTALS_WEIGHED]
+        if not near:
             return None
-        sentences, quotes = self._sentences(answer), [point.source.quote for _, point in near]
+        sentences, quotes = self._sentences(answer), [point.text for _, point in near]
         vectors = self.embedder.embed([*sentences, *quotes])
         met = (vectors.of(quotes) @ vectors.of(sentences).T).argmax(axis=1)
         denies, agrees, _ = self.entailment.logits(
             [(sentences[at], quote) for at, quote in zip(met, quotes, strict=True)]
         ).T
-        return near[int((denies - agrees).argmax())] if (denies > agrees).any() else None
+        return near[int((denies - agrees).argmax())]
 
     def _own_claim(self, answer: str) -> Point | None:
-        """The most forceful sentence of the answer that is about the case."""
-        found = filter(None, (claim(each, self.task.moot.signs, just_said=True) for each in self._sentences(answer)))
-        forces, aim = {each.quote: each.force for each in found}, self.setup.matter.context
-        vectors = self.embedder.embed([aim, *forces])
-        bearing = (vectors.of(forces) @ np.vstack([vectors.of([aim]), self._vectors]).T).max(axis=1)
-        merits = {
-            quote: forces[quote] + near for quote, near in zip(forces, bearing, strict=True) if near > _ON_THE_CASE
-        }
-        return self._spoken(max(merits, key=merits.__getitem__), answer) if merits else None
+        """The sentence of the answer that bears most on the case."""
+        claims = [each for each in self._sentences(answer) if len(each.split()) in _CLAIM_WORDS and "?" not in each]
+        vectors = self.embedder.embed([aim := self.setup.matter.context, *claims])
+        bearing = (vectors.of(claims) @ np.vstack([vectors.of([aim]), self._vectors]).T).max(axis=1)
+        return _said(claims[int(bearing.argmax())]) if (bearing > _ON_THE_CASE).any() else None
 
     def _concession(self, answer: str, said: Sequence[str]) -> Point | None:
         """Not twice running: counsel may well repeat it in answering."""
-        frames = [form for forms in self.task.moot.frames["conceded"].acts.values() for form in forms]
+        asks = [form for forms in self.task.moot.asks["conceded"].values() for form in forms]
         words = conceded_in(self._sentences(answer), self.task.moot.signs, outright=True)
-        if not words or not said or said[-1].endswith(tuple(frames)):
+        if not words or not said or said[-1].endswith(tuple(asks)):
             return None
-        return self._spoken(speech.abridged(words, _CONCEDED_WORDS), answer)
-
-    def _spoken(self, quote: str, answer: str) -> Point:
-        usage = Usage([*self._sentences(answer), *(point.source.quote for _, point in self._points)])
-        return Point(Source("", 0, None, quote, ""), "ours", usage.clause(quote), 0, usage.term(quote))
+        return _said(speech.abridged(words, _CONCEDED_WORDS))
 
     def _sentences(self, text: str) -> list[str]:
         """As they were said, less any form of address that commas set off."""
@@ -175,5 +176,9 @@ class Agenda:
 
     @cached_property
     def _vectors(self) -> np.ndarray:
-        quotes = [point.source.quote for _, point in self._points]
+        quotes = [point.text for _, point in self._points]
         return self.embedder.embed(quotes).of(quotes)
+
+
+def _said(words: str) -> Point:
+    return Point(Source("", 0, None, words, ""), "ours", 0)

@@ -1,17 +1,21 @@
-"""A list of hard questions, without a rehearsal."""
+"""The order in which points are asked, and a list of hard questions without a rehearsal."""
 
 import random
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-from dialcli.dialogue import Agent, Source, State, Turn
-from dialcli.rehearsal.moot.wording import cue_for
-from dialcli.rehearsal.record import Issue, Point, Setup
-from dialcli.taskspec.inquiry import InquiryTask
+from dialcli.dialogue import Source, State, Turn
+from dialcli.rehearsal.moot.wording import about
+from dialcli.rehearsal.record import Issue, Point
 
-_OPPOSING_BONUS = 0.05
-_REPEATED_ACT = 0.15
+if TYPE_CHECKING:
+    from dialcli.rehearsal.moot.host import Host
+
+_REPEATED_ACT = 0.4
+_REPEATED_ISSUE = 0.07
+_OWN_QUESTION = 10
 
 
 @dataclass(frozen=True)
@@ -22,39 +26,39 @@ class Question:
     act: str | None
     issue: str | None
     sources: tuple[Source, ...]
+    kind: str = ""
+    unanswered: bool = False
+
+
+def urgency(point: Point, asked: int, of_its_issue: int) -> float:
+    """Return how soon to ask a point, after so many in all and of its issue. Every second is the user's own."""
+    if point.stance == "asked":
+        return point.worth + (_OWN_QUESTION if asked % 2 else -_OWN_QUESTION)
+    return point.worth - _REPEATED_ISSUE * of_its_issue
 
 
 def hardest(issues: Sequence[Issue], quoted: Collection[str] = ()) -> Iterator[tuple[Issue, Point]]:
-    """Yield the points that were not yet quoted, each with its issue, in the order in which to ask them.
-
-    Every issue comes once, the weightiest first; after that each by its share of the briefs, and its sides in turn.
-    """
-    used, taken = set(quoted), {issue.title: list[Point]() for issue in issues}
-    while left := [issue for issue in issues if issue.unasked(used)]:
-        issue = max(left, key=lambda each: (not taken[each.title], each.weight / (len(taken[each.title]) + 0.5)))
-        lead = sum(1 if point.opposing else -1 for point in taken[issue.title])
-        bonus = _OPPOSING_BONUS * (1 - 2 * lead)
-        point = max(issue.unasked(used), key=lambda each: each.worth + (bonus if each.opposing else 0))
-        used.add(point.source.quote)
-        taken[issue.title].append(point)
+    """Yield the points that were not yet quoted, each with its issue, the most urgent first."""
+    left, taken = [(issue, point) for issue in issues for point in issue.unasked(quoted)], Counter[str]()
+    while left:
+        urgencies = [urgency(point, taken.total(), taken[issue.title]) for issue, point in left]
+        issue, point = left.pop(urgencies.index(max(urgencies)))
+        taken[issue.title] += 1
         yield issue, point
 
 
-def ask(setup: Setup, task: InquiryTask, agent: Agent) -> Iterator[Question]:
-    """Yield the agent's question on each point, in the order of `hardest`.
-
-    The agent sees its earlier questions, and no answers.
-    """
-    asked, rng = list[Question](), random.Random(setup.rules.seed)
+def ask(host: "Host") -> Iterator[Question]:
+    """Yield a question on each point, in the order of `hardest`. The agent sees its earlier ones, and no answers."""
+    setup, task = host.setup, host.task
+    asked, rng, heat = list[Question](), random.Random(setup.rules.seed), task.moot.heats[setup.rules.heat]
     for issue, point in hardest(setup.matter.issues):
-        said = [question.text for question in asked]
-        cue = cue_for(point, point.stance, task, said, rng, setup.rules.improvises)
-        leaning = task.moot.heats[setup.rules.heat].leaning
-        counts = Counter(question.act for question in asked)
-        leaning = {act: leaning.get(act, 1) * _REPEATED_ACT ** counts[act] for act in task.repertoire.acts}
+        said, counts = [question.text for question in asked], Counter(question.act for question in asked)
+        leaning = {act: heat.leaning.get(act, 1) * _REPEATED_ACT ** counts[act] for act in task.repertoire.acts}
         state = State(setup.matter.context, tuple(Turn("agent", text) for text in said))
-        move = agent.respond(state, replace(cue, leaning=leaning))
-        asked.append(Question(move.text, move.act, issue.title if move.sources else None, move.sources))
+        move = host.written(state, point, leaning, follows_up=False)
+        move = move if move.text else host.quoted(state, point, about(point, task.moot, said, rng), leaning)
+        title = issue.title if host.speaker else None
+        asked.append(Question(move.text, move.act, title, move.sources, point.kind, point.unanswered))
         yield asked[-1]
 
 

@@ -6,7 +6,19 @@ from typing import Literal, get_args
 from dialcli.briefs.brief import Sentence
 from dialcli.briefs.citations import spoken
 
-Kind = Literal["precedent", "example", "fact", "text", "consequence", "admission", "attack", "rule", "concession", "reason", "boilerplate"]
+Kind = Literal[
+    "precedent",
+    "example",
+    "fact",
+    "text",
+    "consequence",
+    "admission",
+    "attack",
+    "rule",
+    "concession",
+    "reason",
+    "boilerplate",
+]
 Owner = Literal["author", "opponent", "court"]
 """Whose view a passage gives. A brief often reports the other side's, or that of the court below."""
 KINDS: tuple[Kind, ...] = get_args(Kind)

@@ -1,63 +1,70 @@
-"""Turns that put a quotation to counsel."""
+"""The turns that put a point to counsel: its quotation, with an ask that fits its kind."""
 
 import random
-import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 from string import Formatter
 
-from dialcli.dialogue import Cue
-from dialcli.rehearsal.moot.claims import as_sentence, is_rule
+from dialcli.dialogue import Source
 from dialcli.rehearsal.record import Point
-from dialcli.taskspec.inquiry import InquiryTask
+from dialcli.taskspec.moot import Moot
 
-_LATELY = 10
-_CLAUSE_WORDS = 28
-# Within a question, a second clause or a dash is hard to follow by ear.
-_INVOLVED = re.compile(
-    r"—|--|^(?:if|when|because|although|while|even|whatever|where|as|given|to|in|by|for|under|petitioner|respondent|appell\w+)s?\b",
-    re.I,
-)
+Candidates = dict[str, tuple[str, ...]]
+"""Whole turns, by act."""
+_LATELY = 6
 
 
-def cue_for(
-    point: Point, frames: str, task: InquiryTask, said: Sequence[str], rng: random.Random, improvise: bool
-) -> Cue:
-    """Return a cue with ready-made turns for each act, which put the point to counsel in the named frames.
+def about(point: Point, moot: Moot, said: Sequence[str], rng: random.Random, lead: str = "") -> Candidates:
+    """Return the turns that quote the point. Wordings that were `said` are left out, while any other remains.
 
-    Wordings that were `said` before are left out, while any other remains. With `improvise`, the cue also carries
-    a lead for the language model to go on from.
+    A `lead` takes the place of that of the point's stance, and of its asks too if it has its own.
     """
-    known, quote = task.moot.frames[frames], point.source.quote
-    fits = len(point.clause.split()) <= _CLAUSE_WORDS and not _INVOLVED.search(point.clause)
-    laws = [law for law in task.cited(quote) if " v. " not in law]
-    slots = {
-        "quote": _quoted(as_sentence(quote)),
-        "clause": _quoted(point.clause) if fits else "",
-        "term": _quoted(point.term) if point.term else "",
-        "authority": _with_article(laws[0]) if laws else "",
-    }
-    lead = rng.choice(_fresh(known.leads, said[-2:]) or known.leads).format_map(slots)
-    general = known.of_rules if is_rule(quote, task.moot.signs) else {}
-    usable = {
-        act: [form for form in (*known.acts.get(act, ()), *general.get(act, ())) if all(map(slots.get, _slots(form)))]
-        for act in known.acts | general
-    }
-    unheard = ({act: _fresh(forms, heard) for act, forms in usable.items()} for heard in (said, said[-_LATELY:], ()))
-    fresh = next(each for each in unheard if any(each.values()))
-
-    def whole(form: str) -> str:
-        return form.format_map(slots) if {"quote", "clause"} & _slots(form) else f"{lead} {form.format_map(slots)}"
-
-    return Cue(
-        ready={act: tuple(map(whole, forms)) for act, forms in fresh.items() if forms},
-        lead=lead if improvise else "",
-        quotation=as_sentence(quote),
-        sources=(point.source,) if point.source.file else (),
-    )
+    if point.stance == "asked":
+        return {"": (point.text,)}
+    slots, leads = _slots(point), moot.leads[lead or point.stance]
+    opening = rng.choice(_fresh(leads, said[-2:]) or leads).format_map(slots)
+    asks = _filled(moot.asks.get(lead) or moot.asks[_asks_for(point, moot)], slots, said)
+    return {act: tuple(f"{opening} {ask}" for ask in its) for act, its in asks.items()}
 
 
-def _slots(form: str) -> set[str]:
-    return {name for _, name, _, _ in Formatter().parse(form) if name}
+def staying_on(point: Point, moot: Moot, said: Sequence[str]) -> Candidates:
+    """Return the turns that press further on a point that has been answered. Many points have none."""
+    theirs = point.stance in ("theirs", "record", "amicus", "below")
+    name = point.kind if point.kind in moot.follow_ups else "answered"
+    return _filled(moot.follow_ups[name], _slots(point), said) if theirs else {}
+
+
+def sources_of(turn: str, point: Point) -> tuple[Source, ...]:
+    """Return the sources of a turn about the point: those of counsel's answer, if that is what it quotes."""
+    return point.answer.sources if point.answer and _quoted(point.answer.text) in turn else point.sources
+
+
+def _asks_for(point: Point, moot: Moot) -> str:
+    if point.stance in ("authority", "exhibit"):
+        return "neutral"
+    if point.stance == "ours" and (point.case or point.kind == "rule"):
+        return "our_precedent" if point.case else "our_rule"
+    if point.stance in moot.asks:
+        return point.stance
+    if point.kind == "precedent":
+        return ("shared_precedent" if point.case_is_shared else "precedent") if point.case else "reason"
+    return point.kind if point.kind in moot.asks else "reason"
+
+
+def _slots(point: Point) -> dict[str, str]:
+    answer = _quoted(point.answer.text) if point.answer and point.is_met else ""
+    return {"quote": _quoted(point.text), "answer": answer, "case": point.case, "file": Path(point.source.file).stem}
+
+
+def _filled(forms: Mapping[str, Sequence[str]], slots: Mapping[str, str], said: Sequence[str]) -> Candidates:
+    def fits(form: str) -> bool:
+        return all(slots[name] for _, name, _, _ in Formatter().parse(form) if name)
+
+    for heard in (said, said[-_LATELY:], said[-1:], ()):
+        fresh = {act: _fresh(list(filter(fits, its)), heard) for act, its in forms.items()}
+        if any(fresh.values()):
+            break
+    return {act: tuple(form.format_map(slots) for form in its) for act, its in fresh.items() if its}
 
 
 def _fresh(forms: Sequence[str], said: Sequence[str]) -> list[str]:
@@ -67,7 +74,3 @@ def _fresh(forms: Sequence[str], said: Sequence[str]) -> list[str]:
 
 def _quoted(text: str) -> str:
     return "“{}”".format(text.translate(str.maketrans('“”"', "\u2018\u2019'")))
-
-
-def _with_article(law: str) -> str:
-    return law if re.search(r"\d|\b[IVX]+$", law) else f"the {law.removeprefix('The ')}"

@@ -4,7 +4,7 @@ import random
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from dialcli.dialogue import NO_CUE, Agent, Choice, Cue, Move, Ranker, State
+from dialcli.dialogue import Agent, Choice, Move, Ranker, State
 from dialcli.files import digest
 from dialcli.tasks.bargain.legal_moves import BuyerMoves, is_allowed
 
@@ -17,7 +17,7 @@ class RankingBuyer:
     options: BuyerMoves
     seed: int = 0
 
-    def respond(self, state: State, cue: Cue = NO_CUE) -> Move:
+    def respond(self, state: State) -> Move:
         """Word the legal moves, and return the one that the ranker scores highest."""
         acts = self.options(state, random.Random(digest(state, self.seed)))
         scores = dict(zip(acts, self.ranker.score([Choice(state, tuple(acts))])[0], strict=True))
@@ -32,7 +32,7 @@ class LlmBuyer:
     attempts: Sequence[Agent]
     fallback: Agent
 
-    def respond(self, state: State, cue: Cue = NO_CUE) -> Move:
+    def respond(self, state: State) -> Move:
         """Return the first attempt that the rules allow, or else the fallback's move."""
         rejected: dict[str, str] = {}
         for agent in self.attempts:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from dialcli import speech
 from dialcli.backends.llm import LanguageModel, Message, Sample, Sampling
 from dialcli.data.prompts import fitted_prompt
-from dialcli.dialogue import NO_CUE, Cue, Move, State
+from dialcli.dialogue import Move, State
 from dialcli.files import digest
 from dialcli.tasks.bargain.legal_moves import BuyerMoves, legal_moves
 from dialcli.tasks.bargain.listing import ACCEPT, QUIT, REJECT, offer
@@ -29,7 +29,7 @@ class RuleBuyer:
 
     options: BuyerMoves
 
-    def respond(self, state: State, cue: Cue = NO_CUE) -> Move:
+    def respond(self, state: State) -> Move:
         """Return the move that its rules want if that is allowed, or else a legal one, preferably at its bid."""
         bargain, rng = bargain_state(state), random.Random(digest(state))
         legal = legal_moves(bargain)
@@ -82,7 +82,7 @@ class RuleSeller:
         first = next((step.price for step in bargain.steps if step.role == "agent" and step.price), listed)
         return min(rounded(max(first + self.holds * (listed - first), self.floor * listed), listed), listed)
 
-    def respond(self, state: State, cue: Cue = NO_CUE) -> Move:
+    def respond(self, state: State) -> Move:
         """Answer a final offer, close at a good enough bid, concede, insist, or leave once out of patience."""
         bargain, rng = bargain_state(state), random.Random(digest(self.seed, len(state.history)))
         ask, bid, limit = bargain.ask, bargain.bid, self.limit(bargain)
@@ -116,7 +116,7 @@ class LlmSeller:
     model: LanguageModel
     seed: str
 
-    def respond(self, state: State, cue: Cue = NO_CUE) -> Move:
+    def respond(self, state: State) -> Move:
         """Have the model accept or reject a final offer, or else write a line. An offer that meets the ask is taken."""
         bargain, words = bargain_state(state), self.task.partner
         known = State(bargain.listing.public, state.history)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from dialcli.dialogue import NO_CUE, Cue, Move, Plan, State
+from dialcli.dialogue import Move, Plan, State
 from dialcli.files import digest
 from dialcli.methods.parl.affect import Affect, heard_in, likeliest
 from dialcli.taskspec.empathy import EmpathyTask
@@ -80,7 +80,7 @@ class Listener:
     policy: Policy
     backbone: Replying
 
-    def respond(self, state: State, cue: Cue = NO_CUE) -> Move:
+    def respond(self, state: State) -> Move:
         """Reply under the chosen prompt, or with the task's fixed words of care if the speaker shows distress."""
         care = self.task.care
         if re.search(care.pattern, heard_in(state)[0], re.IGNORECASE):

@@ -44,7 +44,7 @@ class InquiryAgents(Agents[InquiryTask]):
         varies = not isinstance(parts.ranker, RandomRanker)
         task = planner.task if planner and task.own_acts else task
         labeller = small_labeller(task, embedder) if planner else None
-        model = loader.llms.of(name, options.open_llm())
+        model = loader.llms.of(name, options.open_llm()) if options.writes else None
         speaker = Speaker(task, model, embedder, parts.ranker, planner, labeller, varies=varies, seed=options.seed)
         if task.own_acts:
             return Interviewer(speaker, options.improvises, ranks=loader.parts(name).ranker is not None)

@@ -15,14 +15,11 @@ _SAMPLING = Sampling(max_tokens=56)
 
 @dataclass(frozen=True)
 class Intent:
-    """An intent says what the next turn is to be: its act, the point to raise, and any examples or lead to follow."""
+    """An intent says what the next turn is to be: its act, the point to raise, and any examples to follow."""
 
     act: str | None = None
     point: str | None = None
     examples: Sequence[str] = ()
-    lead: str = ""
-    quotation: str = ""
-    """The words that it follows, and the sentence that they quote."""
 
 
 def drafts(
@@ -56,7 +53,7 @@ def _request(intent: Intent, task: InquiryTask) -> str | None:
     examples = "\n".join([words.examples, *intent.examples]) if intent.examples else ""
     point = f"{words.focus} {intent.point}" if intent.point else ""
     does = task.repertoire.acts[intent.act].does
-    request = words.going_on.format(lead=intent.lead, does=does) if intent.lead else words.planned.format(does=does)
+    request = words.planned.format(does=does)
     return "\n\n".join(filter(None, [examples, point, request]))
 
 

@@ -15,7 +15,6 @@ from dialcli.taskspec.inquiry import InquiryTask
 _RUN = 3
 _COPIED = 0.6
 _SAME_MEANING = 0.88
-_SAME_SUBJECT = 0.3
 _FEWEST_OWN_WORDS = 3
 _NAME = re.compile(r"(?:[\w,;)] |[(\u2014])['\"\u201c\u2018]?(?=([A-Z](?:'[A-Z])?[A-Za-z]+))")
 
@@ -32,8 +31,7 @@ class CandidateGuards:
         self._examples = intent.examples
         self._states_facts = intent.act is not None and task.repertoire.acts[intent.act].states_facts
         self._citing = re.compile("|".join(task.guards.citing))
-        self._quotation = intent.quotation
-        known = [state.context, intent.point or "", intent.lead, *(turn.text for turn in state.history)]
+        known = [state.context, intent.point or "", *(turn.text for turn in state.history)]
         self._said = " ".join(speech.words(" ".join(known)))
         self._material = _stems(self._said)
         # A small model carries an example's subject into the case at hand.
@@ -44,7 +42,7 @@ class CandidateGuards:
     @property
     def texts(self) -> list[str]:
         """Return the texts that `fault` needs embedded, beside the candidate."""
-        return [self._question, self._quotation, *self._asked]
+        return [self._question, *self._asked]
 
     def fault(self, text: str, opener: str, vectors: Vectors) -> str | None:
         """Say what is wrong with a candidate, by the first check that it fails, or return None."""
@@ -67,13 +65,9 @@ class CandidateGuards:
             return "repeats an earlier question"
         if any(_copied(own, example) for example in self._examples) or self._foreign & _stems(" ".join(own)):
             return "copies an example"
-        if self._quotation and _copied(own, self._quotation):
-            return "echoes the quotation"
-        if self._quotation and meaning @ vectors.of([self._quotation])[0] < _SAME_SUBJECT:
-            return "strays from the quotation"
         if presumed := self.presumed(text):
             return f"speaks of what was not said: {presumed}"
-        if unknown := self._unknown_authority(text):
+        if unknown := self.unknown_authority(text):
             return f"cites what is not in the case: {unknown}"
         if self._states_facts and len({word for word in _stems(" ".join(own)) - self._material if len(word) > 4}) > 1:
             return "states facts that are not in the case"
@@ -87,8 +81,8 @@ class CandidateGuards:
                 return found[0]
         return None
 
-    def _unknown_authority(self, text: str) -> str | None:
-        """A precedent is mostly cited by one bare name, so any unknown name counts."""
+    def unknown_authority(self, text: str) -> str | None:
+        """Return the first authority that is not in the case, or None. Any name counts, as a precedent may have one."""
         for cited in self._task.cited(text):
             # "Fourth Circuit" and "First Amendment" do not add up to "Fourth Amendment".
             if not {"v", "versus"} & set(words := speech.words(cited)) and " ".join(words[-2:]) not in self._said:

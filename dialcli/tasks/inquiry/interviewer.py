@@ -1,10 +1,10 @@
 """An agent whose acts are the task's own. It turns to what it has not asked, and takes nothing unsaid for granted."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from dialcli.data.labels.linear import Moment
-from dialcli.dialogue import NO_CUE, Cue, Move, State
+from dialcli.dialogue import Move, State
 from dialcli.tasks.inquiry.drafting import Intent
 from dialcli.tasks.inquiry.guards import CandidateGuards
 from dialcli.tasks.inquiry.speaker import Speaker
@@ -24,19 +24,19 @@ class Interviewer:
     ranks: bool
     """Whether the ranker learnt from such transcripts. Another's choice of example is worse than the most usual one."""
 
-    def respond(self, state: State, cue: Cue = NO_CUE) -> Move:
+    def respond(self, state: State) -> Move:
         """Return the next question. An act's odds fall with each use, and are 0 once it has no example left to say."""
         speaker, known = self.speaker, self.speaker.task.repertoire
         if not (speaker.planner and speaker.labeller):
-            return speaker.respond(state, cue)
+            return speaker.respond(state)
         own = [Moment.at(state.history, at) for at, turn in enumerate(state.history) if turn.role == "agent"]
         taken = Counter(label.act for label in speaker.labeller.label(own))
         if not (ready := self._ready(state)) and not self.improvises:
             return Move(speaker.stock(state, None))
         leaning = {act: known.repeats ** taken[act] if act in ready else 0.0 for act in known.acts}
         if self.improvises:
-            return speaker.respond(state, replace(cue, leaning=leaning, offered=ready))
-        return speaker.respond(state, replace(cue, leaning=leaning, ready=ready))
+            return speaker.write(state, leaning, ready)
+        return speaker.pick(state, leaning, ready)
 
     def _ready(self, state: State) -> dict[str, tuple[str, ...]]:
         """The examples that can be said now, of the acts that have any."""

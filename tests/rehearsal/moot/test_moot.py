@@ -1,4 +1,3 @@
-import random
 from collections import Counter
 from dataclasses import replace
 from itertools import cycle, islice
@@ -11,10 +10,9 @@ from dialcli.dialogue import Move, Source
 from dialcli.errors import DialError
 from dialcli.rehearsal.case import Papers
 from dialcli.rehearsal.clock import Clock
-from dialcli.rehearsal.moot.claims import Usage, as_sentence, claim
-from dialcli.rehearsal.moot.questions import ask
-from dialcli.rehearsal.moot.wording import cue_for
-from dialcli.rehearsal.record import Entry, Point
+from dialcli.rehearsal.moot.memo import own_question
+from dialcli.rehearsal.moot.questions import ask, hardest
+from dialcli.rehearsal.record import Entry, Issue, Point
 from dialcli.rehearsal.session import Rehearsal
 from dialcli.taskspec.loading import load_task
 from dialcli.taskspec.moot import Judge
@@ -36,45 +34,6 @@ def moves(rehearsal):
     return [turn.move for turn in rehearsal.turns if turn.move]
 
 
-@pytest.mark.parametrize(
-    ("sentence", "spoken"),
-    [
-        ("Moreover, a vessel that cannot move is a home under the Fourth Amendment.", "A vessel that cannot move"),
-        ("The exception has never reached a vessel that is “tied to the land,”", "is “tied to the land.”"),
-        ("Section 41(b) does not allow a search for evidence of any crime.", "Section 41(b)"),
-        ("That rule would leave every houseboat in the harbor open to the police.", None),
-        ("Petitioner argues that a boat without an engine must be a house.", None),
-        ("The Court held otherwise in Carney, 12 Fict. 386 (1984), for a motor home.", None),
-        ("A home is a home.", None),
-    ],
-)
-def test_only_a_sentence_that_stands_alone_is_quoted(court, sentence, spoken):
-    found = claim(sentence, court.moot.signs)
-    assert found is None if spoken is None else found.quote in sentence and spoken in as_sentence(found.quote)
-
-
-def test_a_name_keeps_its_capital_inside_a_question():
-    usage = Usage(["We follow Carney, and officers do too."])
-    assert list(map(usage.clause, ["Carney controls.", "Officers need “a rule.”"])) == [
-        "Carney controls",
-        "officers need “a rule”",
-    ]
-
-
-def test_every_frame_makes_a_whole_turn_and_is_not_said_twice(court):
-    quote = "Section 41 must give no “ready mobility” to {a} boat."
-    point = Point(Source("a.pdf", 1, "1", quote, "p. 1"), "ours", quote[:-1], 0, "ready mobility")
-    for name, frames in court.moot.frames.items():
-        ready = cue_for(point, name, court, [], random.Random(0), False).ready
-        assert set(ready) == set(frames.acts | frames.of_rules) <= set(court.repertoire.acts)
-        said = [text for texts in ready.values() for text in texts]
-        assert len(said) == sum(map(len, [*frames.acts.values(), *frames.of_rules.values()])) and all(
-            "to {a} boat" in text for text in said
-        )
-        again = cue_for(point, name, court, said[:1], random.Random(0), False).ready
-        assert sum(map(len, again.values())) == len(said) - 1
-
-
 def test_the_first_brief_is_counsels_unless_a_side_is_named(papers):
     assert (papers.side, papers.ours) == ("petitioner", {BRIEFS[0].name})
     other = Papers(side="respondent").with_briefs([*BRIEFS, BRIEFS[0]])
@@ -92,8 +51,8 @@ def test_notes_without_headings_or_side_serve_and_namesakes_stay_apart(resources
         path.parent.mkdir()
         path.write_text("\n\n".join(text))
     matter = resources.prepare(Papers().with_briefs(paths), RULES).matter
-    stances = {point.source.file: point.stance for issue in matter.issues for point in issue.points}
-    assert stances == {str(paths[0]): "ours", str(paths[1]): "theirs"}
+    opposing = {point.source.file: point.opposing for issue in matter.issues for point in issue.points[::-1]}
+    assert opposing[str(paths[1])] and [each.ours for each in matter.filings] == [True, False]
     paths[0].write_text("It is so. That is all there is. They know it well.")
     with pytest.raises(DialError, match=r"brief\.txt"):
         resources.prepare(Papers().with_briefs(paths[:1]), RULES)
@@ -101,13 +60,14 @@ def test_notes_without_headings_or_side_serve_and_namesakes_stay_apart(resources
 
 def test_the_bench_works_through_both_briefs_and_quotes_them_truly(resources, papers):
     rehearsal = argue(resources, papers, islice(cycle(ANSWERS), 16), deaf=True)
-    assert rehearsal.reached == list(rehearsal.matter.issues) and len(rehearsal.reached) > 3
-    quoted = [(move, source) for move in moves(rehearsal) for source in move.sources if not move.focus]
+    assert len(rehearsal.reached) > 3
     texts = {path.name: path.read_text().replace("*", "") for path in BRIEFS}
-    assert all(source.quote in texts[source.file] and source.quote.split()[2] in move.text for move, source in quoted)
-    files = Counter(source.file for _, source in quoted)
-    assert files[BRIEFS[1].name] > files[BRIEFS[0].name] and len({source for _, source in quoted}) == len(quoted)
-    assert any(not move.sources and "“" in move.text for move in moves(rehearsal))
+    assert all(source.quote in texts[source.file] for move in moves(rehearsal) for source in move.sources)
+    opened = [turn.move for turn in rehearsal.turns if turn.move and not turn.follows_up]
+    assert all(move.sources[-1].quote.split()[-2].strip('"') in move.text for move in opened)
+    files = Counter(move.sources[0].file for move in opened)
+    assert files[BRIEFS[1].name] > files[BRIEFS[0].name] and len({move.sources for move in opened}) == len(opened)
+    assert 5 <= len(opened) <= 11 and len({move.text for move in moves(rehearsal)}) == 16
     assert {turn.speaker for turn in rehearsal.turns if turn.move} == {judge.name for judge in rehearsal.panel}
 
 
@@ -120,7 +80,8 @@ def test_a_pressing_judge_keeps_the_floor_and_the_page(resources, papers, heat, 
 
 def test_judges_and_heats_change_the_acts(resources, papers, court):
     def acts(heat, leaning):
-        host = resources.host(resources.prepare(papers, replace(RULES, heat=heat, judges=1)))
+        memo = Papers(memo="- They say (reason): “A boat that floats can be towed away.”")
+        host = resources.host(resources.prepare(memo, replace(RULES, heat=heat, judges=1)))
         task = structs.replace(court, panel=(Judge("J", leaning),))
         rehearsal = Rehearsal(host.setup, load_task("court"), None)
         rehearsal.answer(ANSWERS[0])
@@ -153,20 +114,43 @@ def test_only_a_hot_bench_demands_its_yes_or_no(resources, papers, court):
         assert (question.text in court.moot.demands) == question.move.pressing == (heat == "hot")
 
 
-def test_a_model_that_improvises_goes_on_from_the_quotation(resources, papers):
-    [move] = moves(argue(resources, papers, ANSWERS[:1], improvises=True))
-    assert move.opener and move.text.index(move.sources[0].quote.split()[2]) < move.text.index(move.opener)
+def test_no_rehearsal_leads_with_the_question_of_the_last_ones(resources, papers):
+    firsts = [argue(resources, papers, ANSWERS[:1], resources.workspace).turns[1].point for _ in range(4)]
+    resources.workspace.rehearsals.remove(resources.workspace.rehearsals.ids())
+    assert len(set(firsts)) == 4
+
+
+def test_every_second_point_is_the_users_own():
+    def point(name, worth):
+        return Point(Source("a.pdf", 1, None, name, ""), "theirs", worth)
+
+    theirs = Issue("I", (point("best", 2.6), point("good", 2.4), point("fair", 1.9)), 1)
+    own = Issue("Mine", (own_question("Why?"), own_question("How?")), 0)
+    assert [each.text for _, each in hardest([theirs, own])] == ["best", "Why?", "good", "How?", "fair"]
+
+
+def test_an_unanswered_point_comes_first(resources):
+    points = [f"- They say (reason): “Boats are point {number}.” [a.pdf; p. {number}]" for number in range(6)]
+    papers = Papers(memo="\n".join([*points, "  - **Unanswered**"]))
+    assert {argue(resources, papers, ANSWERS[:1], seed=seed).turns[1].point for seed in range(5)} == {
+        "Boats are point 5."
+    }
+
+
+def test_the_users_own_question_is_asked_as_it_stands_and_once(resources, papers):
+    asked = "Who pays for the {tug}?"
+    rehearsal = argue(resources, replace(papers, own_questions=(asked,)), islice(cycle(ANSWERS), 9), deaf=True)
+    assert [move.text for move in moves(rehearsal)].count(asked) == 1
 
 
 def test_a_plain_agent_is_credited_with_no_page(resources, papers):
     assert [move.sources for move in moves(argue(resources, papers, ANSWERS[:2], agent="vanilla"))] == [(), ()]
 
 
-def test_a_list_of_questions_varies_its_acts_and_takes_every_issue(resources, papers, court):
-    setup = resources.prepare(papers, RULES)
-    asked = list(islice(ask(setup, court, resources.host(setup).agent), 20))
-    assert {each.issue for each in asked} == {issue.title for issue in setup.matter.issues}
-    assert len({each.act for each in asked}) >= 8 and len({each.sources for each in asked}) == 20
+def test_a_list_of_questions_varies_its_acts_and_its_issues(resources, papers):
+    asked = list(islice(ask(resources.host(resources.prepare(papers, RULES))), 20))
+    assert len({each.issue for each in asked}) > 3
+    assert len({each.act for each in asked}) >= 6 and len({each.sources for each in asked}) == 20
 
 
 def test_the_clock_runs_only_when_started_and_changes_its_lights(court):

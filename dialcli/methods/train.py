@@ -148,7 +148,8 @@ def train_run(workspace: Workspace, request: TrainingRequest) -> Run:
             seed=request.seed,
             encoder=embedder.encoder.name,
             config=config,
-            created=datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds"),
+            # As exact as a corpus's, which it is compared with.
+            created=datetime.datetime.now(datetime.UTC).isoformat(timespec="microseconds"),
             seconds=round(time.monotonic() - started, 1),
             versions={name: version(name) for name in _RECORDED_PACKAGES},
             trained_on=_joined([trained_on, *(run.record.trained_on for run in built_on)]),

@@ -130,6 +130,8 @@ def test_a_corrected_dialogue_with_a_suffix_is_still_known_as_seen(cli, ingest, 
     ingest(visits.visits(6, split=lambda _: "test"))
     ingest(rows := visits.visits(6, "b", split=lambda _: "train"), "second")
     assert sorted(splits(cli).values()) == ["test"] * 6 + ["train"] * 6
-    train_run(workspace, TrainingRequest("bc", overrides=QUICK))
+    run = train_run(workspace, TrainingRequest("bc", overrides=QUICK))
+    # Rounded to the second, a quick run would seem older than its corpus.
+    assert "." in run.record.created and run.shares_ids_with(workspace.corpora.get("clinic"))
     assert ingest([row | {"split": "test"} for row in visits.changed(rows, "hurt", "ached")], "second").code == 0
     assert [entry.id for entry in unseen(workspace, "clinic")] == list("123456")

@@ -8,6 +8,7 @@ from functools import cached_property
 from itertools import pairwise, starmap
 
 import numpy as np
+from scipy.special import softmax
 
 from dialcli import speech
 from dialcli.briefs.brief import Brief, Section, Sentence
@@ -88,7 +89,7 @@ def passages_of(brief: Brief, outputs: np.ndarray) -> Iterator[Passage]:
     """Yield the passage that ends with each sentence, with as many before it as make it easiest to follow."""
     ends = np.cumsum([len(section.sentences) for section in brief.sections])
     for section, rows in zip(brief.sections, np.split(outputs, ends[:-1]), strict=True):
-        enough = np.array([_softmax(row[NEEDS]).cumsum() for row in rows])
+        enough = np.array([softmax(row[NEEDS]).cumsum() for row in rows])
         # A view that the author only reports or grants must not run together with the author's own.
         views = [(row[OWNER].argmax(), KINDS[row[KIND].argmax()] == "concession") for row in rows]
         for last, row in enumerate(rows):
@@ -103,9 +104,9 @@ def passages_of(brief: Brief, outputs: np.ndarray) -> Iterator[Passage]:
                 readings[sentences] = _cost(_aloud(sentences), doubt) + _COST_OF_CONTEXT * (last - first)
             sentences = min(readings, key=readings.__getitem__)
             if (cost := readings[sentences]) < math.inf:
-                kinds = dict(zip(KINDS, _softmax(row[KIND]).tolist(), strict=True))
+                kinds = dict(zip(KINDS, softmax(row[KIND]).tolist(), strict=True))
                 owner = OWNERS[row[OWNER].argmax()]
-                sure = float(_softmax(row[OWNER]).max())
+                sure = float(softmax(row[OWNER]).max())
                 yield Passage(brief, section, sentences, kinds, owner, sure, *(row[WORTH] - cost).tolist())
 
 
@@ -132,8 +133,3 @@ def _stopped(sentence: str) -> str:
     """A sentence may have lost its full stop with its citation."""
     bare = sentence.rstrip("”\u2019\"')")
     return sentence if bare.endswith((".", "?", "!", ":")) else f"{bare.rstrip(',;')}{sentence[len(bare) :]}."
-
-
-def _softmax(logits: np.ndarray) -> np.ndarray:
-    odds = np.exp(logits - logits.max())
-    return odds / odds.sum()

@@ -94,7 +94,7 @@ class Study:
         own = [each for each in self.argued if each.point.stance == stance and each.passage.owner == "author"]
 
         def merit(each: Studied) -> float:
-            place = 0.15 if each.passage.section.part == "summary" else 0
+            place = _SUMMARY_BONUS if each.passage.section.part == "summary" else 0
             return (
                 0.5 * each.passage.kinds["rule"]
                 + 1.5 * float(each.vector @ centre)

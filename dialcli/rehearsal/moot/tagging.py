@@ -32,7 +32,7 @@ class PassageModel:
     def outputs(self, brief: Brief) -> np.ndarray:
         """Return the outputs for all the sentences of the sections, as [sentence, output]."""
         texts = [as_read(section.sentences) for section in brief.sections]
-        path = passage_scores_folder() / f"{digest(export_shipped().name, choose_device(self.device), texts)}.npy"
+        path = passage_scores_folder() / f"{digest(*self._key, texts)}.npy"
         with suppress(OSError, ValueError, EOFError):
             return np.load(path)
         found = np.zeros((sum(map(len, texts)), WORTH.stop), np.float32)
@@ -47,6 +47,10 @@ class PassageModel:
                 with staged(path) as building, building.open("wb") as file:
                     np.save(file, found)
         return found
+
+    @cached_property
+    def _key(self) -> tuple[str, str]:
+        return export_shipped().name, choose_device(self.device)
 
     @cached_property
     def _tagger(self) -> Tagger:

@@ -79,7 +79,9 @@ class Resources:
         """Return the setup for these papers and rules. The same papers are prepared only once."""
         matter = self.matter(papers, self.task(rules))
         earlier = Rehearsal.readable(self.workspace, self.workspace.rehearsals.ids(matter.key)[-_REMEMBERED:])
-        led_with = tuple(turn.point for each in earlier for turn in each.turns[1:2] if turn.point)
+        # Only what this matter holds anyway, so that no words of an earlier rehearsal outlive its removal.
+        held = {point.source.quote for issue in matter.issues for point in issue.points}
+        led_with = tuple(turn.point for each in earlier for turn in each.turns[1:2] if turn.point in held)
         return Setup(matter, rules, tuple(sorted(self._sources(papers, rules))), led_with)
 
     def matter(self, papers: Papers, task: Task) -> Matter:
